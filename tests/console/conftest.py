@@ -1,4 +1,5 @@
 import json
+import shutil
 import threading
 import urllib.error
 import urllib.request
@@ -6,11 +7,14 @@ from typing import NamedTuple
 from urllib.parse import urlencode
 
 import pytest
+from playwright.sync_api import expect, sync_playwright
 
 import nodalong
 from nodalong.core.decisions import Step
 from nodalong.core.inbox import OperatorInput
 
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+PATIENCE_MS = 90_000
 DIALOG = {
     "steps": [
         {"ask": "Ready?", "timeout": "never", "store": "answer", "yes": "Good.", "no": "Pity."},
@@ -106,3 +110,26 @@ def served(study):
 @pytest.fixture
 def client(served):
     return Client(served.url)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if CHROMIUM is None:
+        pytest.skip("needs chromium on PATH")
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu"])
+
+
+@pytest.fixture
+def page(served, browser):
+    """It fails the test if a script fails, or if anything is asked of another server."""
+    problems, origin = [], served.url.partition("/?")[0]
+    with browser.new_context(viewport={"width": 1366, "height": 768}) as tabs:
+        tabs.set_default_timeout(PATIENCE_MS)
+        tabs.on("weberror", lambda failure: problems.append(failure.error))
+        tabs.on("request", lambda asked: origin in asked.url or problems.append(asked.url))
+        page = tabs.new_page()
+        page.goto(served.url)
+        yield page
+    assert not problems

@@ -1,35 +1,11 @@
 """A study day in real Chromium."""
 
-import shutil
-
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import nodalong
 from nodalong.core.inbox import OperatorInput
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-PATIENCE_MS = 90_000
 NOTE = "A <b>late</b> answer & a smile"
-
-pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="needs chromium on PATH")
-
-
-@pytest.fixture
-def page(served):
-    """It fails the test if a script fails, or if anything is asked of another server."""
-    problems, origin = [], served.url.partition("/?")[0]
-    expect.set_options(timeout=PATIENCE_MS)
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu"])
-        page = browser.new_page(viewport={"width": 1366, "height": 768})
-        page.set_default_timeout(PATIENCE_MS)
-        page.on("pageerror", problems.append)
-        page.on("request", lambda asked: origin in asked.url or problems.append(asked.url))
-        page.goto(served.url)
-        yield page
-        browser.close()
-    assert not problems
 
 
 def test_a_study_day(page, study):

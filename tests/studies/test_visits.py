@@ -228,6 +228,6 @@ def test_a_damaged_visit_log_is_named_and_hides_nobody_else(enrolled, cli):
     assert [(each["damaged"], each["trials"]) for each in people] == [(True, 0), (False, 1)]
     with pytest.raises(InputError, match="name the participant"), nodalong.open_visit(folder):
         pass
-    with pytest.raises(InputError, match="is damaged"):
-        nodalong.report_study(folder, jobs=1)
+    report = nodalong.report_study(folder, jobs=1)
+    assert report.trials == 1 and f"{path} is damaged" in report.notes[0]
     assert cli("study", "run", folder, "P02", "--unattended", "--json").returncode == 0

@@ -15,6 +15,7 @@ from nodalong.api.analysis.judging import Judge, read_baseline
 from nodalong.api.analysis.sources import open_source
 from nodalong.api.analysis.tables import TABLES, write_tables
 from nodalong.core.errors import InputError
+from nodalong.files.output import OutputFolder
 from nodalong.records.readers import ReadOptions
 from nodalong.reports.analysis import AnalysisReport, FileFindings
 
@@ -81,11 +82,14 @@ def analyze(
             log.info("[%d/%d] %s: %s", done, len(files), name, _in_brief(findings))
 
     judge.warn_if_idle()
+    results = OutputFolder(out)
     if tables or not (out / REPORT).exists():  # A mistyped name must not wipe earlier results.
-        write_tables(out, tables)
-        report.write(out / REPORT, failed, [each.model.card for each in judge.used])
+        with results.replacing(whole=False) as draft:
+            write_tables(draft, tables)
+            report.write(draft / REPORT, failed, [each.model.card for each in judge.used])
     people = sum(len(file.people) for file in report.files)
-    return Analysis(len(tables), people, failed, out / REPORT, *(out / name for name in TABLES))
+    written = (results.placed.get(name, out / name) for name in (REPORT, *TABLES))
+    return Analysis(len(tables), people, failed, *written)
 
 
 def _in_brief(findings: FileFindings) -> str:

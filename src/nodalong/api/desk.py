@@ -12,10 +12,11 @@ from pathlib import Path
 
 from nodalong.api.live import Arrangement, plan_for
 from nodalong.api.session import Session
+from nodalong.api.standing import standing, version_of
 from nodalong.api.study import open_study, open_visit
 from nodalong.core.errors import InputError
 from nodalong.records.recording.naming import next_recording
-from nodalong.records.study.folder import STUDY_FILE, is_study
+from nodalong.records.study.folder import STUDY_FILE, StudyFolder, is_study
 from nodalong.scenarios.loop import run_trial
 from nodalong.scenarios.rigs.overrides import rig_from
 from nodalong.scenarios.rigs.rig_file import SIMULATED, RigFile
@@ -23,6 +24,18 @@ from nodalong.scenarios.simulation import ALL_SENSORS, Fidelity
 from nodalong.scenarios.studies.visit import Visit
 
 _ALL_SIMULATED = {"sensors": {name: f"{SIMULATED}-{name}" for name in ALL_SENSORS}}
+
+
+class StaleError(InputError):
+    """The operator acted on a page that was out of date."""
+
+    def __str__(self) -> str:
+        return "Nothing was done, since this page was out of date. Look again, then go on."
+
+
+def _require_version(seen: str, current: str) -> None:
+    if seen and seen != current:
+        raise StaleError
 
 
 @dataclass(frozen=True)
@@ -63,12 +76,23 @@ class Desk:
         if is_study(self.folder) and self.options != RunOptions():
             raise InputError(f"{folder} is a study, so its {STUDY_FILE} says what is run, and how")
         self.arrangement = None if is_study(self.folder) else self.options.arrangement()
-        self.session: Session | None = None
+        self._session: Session | None = None
         self._turn, self._closed, self._runs = threading.RLock(), False, 0
 
     @property
+    def session(self) -> Session | None:
+        """A withdrawal, which another process may make, takes the person's last trial with it."""
+        last = self._session
+        if last and last.state == "over" and last.participant and not self.knows(last.participant):
+            return None
+        return last
+
+    def knows(self, participant: str) -> bool:
+        return StudyFolder(self.folder).has(participant.upper())
+
+    @property
     def busy(self) -> bool:
-        return self.session is not None and self.session.state != "over"
+        return self._session is not None and self._session.state != "over"
 
     def rested_s(self, participant: str) -> float | None:
         """Since this person's trial ended, if it was the last one here."""
@@ -78,15 +102,24 @@ class Desk:
         return None
 
     def start(
-        self, participant: str = "", *, fidelity: Fidelity = "percepts", played: bool = False
+        self,
+        participant: str = "",
+        *,
+        fidelity: Fidelity = "percepts",
+        played: bool = False,
+        version: str = "",
     ) -> Session:
-        """Begin the next trial and return at once. `fidelity` is for when no rig was named."""
-        with self._idle():
+        """Begin the next trial and return at once. `fidelity` is for when no rig was named.
+
+        With the `version` of the visit that the operator saw, it refuses if that has changed.
+        """
+        with self._turn:
+            self._require_idle()
             if self._closed:
                 raise InputError("the desk is closing")
             if self.arrangement:
                 return self._start_run(self.arrangement, fidelity, played)
-            return self._start_take(participant, fidelity, played)
+            return self._start_take(participant, fidelity, played, version)
 
     def stop(self, reason: str = "") -> None:
         """End the trial under way, if there is one. In a study it is then still to do."""
@@ -103,10 +136,18 @@ class Desk:
             visit.pause(reason)
 
     @contextmanager
-    def visit(self, participant: str, amend: str | None = None) -> Iterator[Visit]:
-        """For answers, a redo, a skip or an amendment, between trials."""
-        with self._idle(), open_visit(self.folder, participant, amend=amend) as visit:
-            yield visit
+    def visit(
+        self, participant: str, amend: str | None = None, version: str = ""
+    ) -> Iterator[Visit]:
+        """For answers, a redo, a skip or an amendment, between this person's trials."""
+        with self._turn:
+            if self.session and self.session.participant == participant.upper():
+                self._require_idle()
+            if amend and version:  # Opening the visit would already record it.
+                _require_version(version, standing(self.folder, participant).version)
+            with open_visit(self.folder, participant, amend=amend) as visit:
+                _require_version(version, version_of(visit.study, visit.log))
+                yield visit
 
     def close(self, reason: str = "") -> None:
         """Stop any trial, and wait until it is saved and the robot is released."""
@@ -115,24 +156,24 @@ class Desk:
         if self.session:
             self.session.wait()
 
-    @contextmanager
-    def _idle(self) -> Iterator[None]:
-        with self._turn:
-            if self.session and self.busy:
-                raise InputError(f"{self.session.title} is still running. Stop it, or let it end.")
-            yield
+    def _require_idle(self) -> None:
+        if self.session and self.busy:
+            raise InputError(f"{self.session.title} is still running. Stop it, or let it end.")
 
-    def _start_take(self, participant: str, fidelity: Fidelity, played: bool) -> Session:
+    def _start_take(
+        self, participant: str, fidelity: Fidelity, played: bool, version: str
+    ) -> Session:
         paced = not open_study(self.folder).simulated  # The session paces a simulation.
         with ExitStack() as stack:
             visit = stack.enter_context(
                 open_visit(self.folder, participant, paced=paced, fidelity=fidelity)
             )
+            _require_version(version, version_of(visit.study, visit.log))
             person = visit.participant.id
             if (slot := visit.next_slot()) is None:
                 raise InputError(f"{person} has done every trial")
             title = " · ".join(filter(None, (person, slot.name, slot.condition)))
-            session = self.session = Session(title, visit.study.plan(slot, 0, {}), person, played)
+            session = self._session = Session(title, visit.study.plan(slot, 0, {}), person, played)
             held = stack.pop_all()
 
         def work(session: Session) -> tuple[Path, str]:
@@ -157,6 +198,6 @@ class Desk:
             return recording, ": ".join(filter(None, words))
 
         self._runs += 1
-        session = self.session = Session(recording.stem, plan, played=played)
+        session = self._session = Session(recording.stem, plan, played=played)
         session.begin(work)
         return session

@@ -5,7 +5,7 @@ import math
 from pathlib import Path
 
 from nodalong.core.emotions import EMOTIONS, UNSURE
-from nodalong.core.errors import InputError, choice
+from nodalong.core.errors import DamagedFileError, InputError, choice
 from nodalong.files.atomic import write_atomically
 from nodalong.records.dates import now
 from nodalong.records.recording.reader import Recording
@@ -70,7 +70,10 @@ def _about(folder: Path, visit: str) -> dict[str, object]:
     if not is_study(folder):
         return {}
     study = StudyFolder(folder)
-    person, log = study.participant(visit), study.log(visit, study.ledger().simulated)
+    try:
+        person, log = study.participant(visit), study.log(visit, study.ledger().simulated)
+    except DamagedFileError as error:
+        return {"Damaged": str(error)}
     facts = {
         "Study": study.name,
         "Stratum": person.stratum,

@@ -4,9 +4,10 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from nodalong.api.live import Arrangement, plan_for
-from nodalong.api.trial import TrialResult, record_trial, report_on
+from nodalong.api.trial import TrialResult, record_trial
 from nodalong.behaviors.dialog.dialog import Dialog
 from nodalong.records.recording.naming import next_recording
+from nodalong.reports.trial import report_on
 from nodalong.scenarios.interrupt import signals_call
 from nodalong.scenarios.open_day import DayResult, OpenDay
 from nodalong.scenarios.rigs.overrides import rig_from

@@ -1,11 +1,12 @@
 """Running scenario tests."""
 
+import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import get_args
 
 from nodalong.core.errors import InputError, choice
-from nodalong.files.atomic import require_writable
+from nodalong.files.output import OutputFolder
 from nodalong.records.recording.naming import next_recording
 from nodalong.reports.junit import write_junit
 from nodalong.scenarios.simulation import Fidelity
@@ -35,10 +36,10 @@ def run_scenarios(
     if not 1 <= seeds <= MAX_SEEDS:
         raise InputError(f"the number of seeds must be from 1 to {MAX_SEEDS:,}, and not {seeds}")
     chosen: Fidelity = choice("fidelity", fidelity, get_args(Fidelity))
-    if junit:
-        require_writable(Path(junit).parent)
-    if junit and Path(junit).is_dir():
+    if junit and os.path.isdir(junit):  # noqa: PTH112, since Path raises on too long a name.
         raise InputError(f"{junit} is a folder. Name a file for the JUnit XML.")
+    if junit:
+        OutputFolder(Path(junit).parent).require_free([Path(junit).name])
     named = [scenarios] if isinstance(scenarios, Path | str) else list(scenarios)
     recordings: list[Path] = []
 
@@ -58,7 +59,7 @@ def run_scenarios(
     if junit:
         write_junit(result, Path(junit))
     for recording in recordings:
-        from nodalong.reports.trial import write_trial_report
+        from nodalong.reports.trial import report_on
 
-        write_trial_report(recording, recording.with_suffix(".html"))
+        report_on(recording)
     return result

@@ -10,7 +10,7 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
 
 from nodalong.core.errors import unknown_name
-from nodalong.files.atomic import require_writable, write_atomically
+from nodalong.files.output import write_output
 from nodalong.files.strict import spelled
 
 # The model of each kind of file, imported only when it is asked for.
@@ -72,7 +72,6 @@ def schema(kind: str = "dialog") -> dict[str, Any]:
 def write_schemas(folder: Path | str, kinds: Iterable[str] = KINDS) -> list[Path]:
     """Write `KIND.schema.json` for each kind, and return the paths."""
     schemas = {Path(folder, f"{spelled(kind, KINDS)}.schema.json"): schema(kind) for kind in kinds}
-    require_writable(Path(folder))
     for path, content in schemas.items():
-        write_atomically(path, json.dumps(content, indent=2).encode())
+        write_output(path, json.dumps(content, indent=2).encode())
     return list(schemas)

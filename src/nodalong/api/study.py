@@ -11,6 +11,7 @@ import msgspec
 from nodalong.core.errors import InputError, choice
 from nodalong.files.atomic import require_writable, write_atomically
 from nodalong.records.study import withdrawal
+from nodalong.records.study.audit import audit
 from nodalong.records.study.entries import Participant, Take
 from nodalong.records.study.folder import STUDY_FILE, StudyFolder
 from nodalong.records.study.withdrawal import Withdrawal
@@ -48,18 +49,20 @@ class MethodResult(msgspec.Struct, frozen=True):
 
 
 class StudyReport(msgspec.Struct, frozen=True):
-    """`report` is the ethics sheet until there is data."""
+    """`report` is the ethics sheet until there is data. `notes` bear on reading the figures."""
 
     report: Path
     trials: int
     simulated: bool
     methods: list[MethodResult]
+    notes: list[str] = []
 
 
 class Exported(msgspec.Struct, frozen=True):
     exports: Path
     files: list[Path]
     trials: int
+    notes: list[str] = []
 
 
 def init_study(folder: Path | str) -> Status:
@@ -77,9 +80,13 @@ def open_study(folder: Path | str) -> Study:
     return Study(folder)
 
 
-def study_status(folder: Path | str) -> Status:
-    """Each participant's progress and gaps, the free rows, and any change to the design."""
-    return status_of(Study(folder))
+def study_status(folder: Path | str, *, thorough: bool = True) -> Status:
+    """Each participant's progress and gaps, the free rows, damage, and any change to the design.
+
+    Unless `thorough`, a recording that has not been written to since it closed is not read.
+    """
+    study = Study(folder)
+    return status_of(study, audit(study.folder, thorough))
 
 
 def enroll(
@@ -131,6 +138,8 @@ def open_visit(
     study = Study(folder)
     rigging = Rigging(study, fidelity=fidelity, paced=paced)
     with visiting(study, participant or _only_one_due(study), rigging, amend) as visit:
+        if study.model_warning:
+            log.warning("warning: %s", study.model_warning)
         yield visit
 
 
@@ -188,8 +197,9 @@ def rehearse_study(
 
 
 def report_study(folder: Path | str, *, jobs: int | None = None) -> StudyReport:
-    """Write `report/` afresh: the page, the ethics sheet, figures as SVG and tables as CSV."""
+    """Write into `report/` the page, the ethics sheet, figures as SVG and tables as CSV."""
     from nodalong.reports.study.pages import write_report
+    from nodalong.reports.study.results import Results
     from nodalong.reports.study.tidy import Data
     from nodalong.reports.study.validation import configured_methods, validate
 
@@ -197,8 +207,10 @@ def report_study(folder: Path | str, *, jobs: int | None = None) -> StudyReport:
     configured_methods(study)  # A mistake in the analysis shows before there is data.
     with study.folder.lock_results():
         data = Data(study)
-        validations = validate(study, jobs) if data.trials else []
-        page = write_report(data, validations)
+        validations = validate(data, jobs) if data.trials else []
+        results = Results(data, validations) if data.has_takes else None
+        page = write_report(data, results)
+    notes = _told([*data.damage, data.model_note, results.review_note if results else ""])
     methods = [
         MethodResult(each.method, s.uar, s.interval, s.accuracy, "")
         if (s := each.scores)
@@ -206,11 +218,11 @@ def report_study(folder: Path | str, *, jobs: int | None = None) -> StudyReport:
         for each in validations
     ]
     simulated = data.has_takes and data.ledger.simulated
-    return StudyReport(page.resolve(), len(data.trials), simulated, methods)
+    return StudyReport(page.resolve(), len(data.trials), simulated, methods, notes)
 
 
 def export_study(folder: Path | str, *, jobs: int | None = None) -> Exported:
-    """Write `exports/` afresh: tidy CSV tables, and an ELAN file for each trial."""
+    """Write into `exports/` tidy CSV tables, and an ELAN file for each trial."""
     from nodalong.reports.study.export import write_exports
     from nodalong.reports.study.tidy import Data
 
@@ -218,7 +230,7 @@ def export_study(folder: Path | str, *, jobs: int | None = None) -> Exported:
     with study.folder.lock_results():
         data = Data(study)
         files = write_exports(data, jobs)
-    return Exported(study.folder.exports.resolve(), files, len(data.trials))
+    return Exported(study.folder.exports.resolve(), files, len(data.trials), _told(data.damage))
 
 
 def withdraw(folder: Path | str, participant: str, *, dry_run: bool = False) -> Withdrawal:
@@ -230,8 +242,14 @@ def withdraw(folder: Path | str, participant: str, *, dry_run: bool = False) -> 
     return act(StudyFolder(folder), participant)
 
 
+def _told(notes: list[str]) -> list[str]:
+    for note in (notes := list(filter(None, notes))):
+        log.warning("warning: %s", note)
+    return notes
+
+
 def _only_one_due(study: Study) -> str:
-    people = status_of(study).participants
+    people = status_of(study, audit(study.folder, thorough=False)).participants
     active = [each for each in people if not each.excluded]
     if damaged := next((each for each in active if each.damaged), None):
         raise InputError(f"name the participant, since {damaged.gaps[0]}")  # They may be due too.

@@ -9,7 +9,7 @@ import msgspec
 from nodalong.behaviors.dialog.custom import BEHAVIOUR_FAILED
 from nodalong.files.yaml import load_yaml
 from nodalong.records.recording.naming import next_recording
-from nodalong.reports.trial import write_trial_report
+from nodalong.reports.trial import report_on
 from nodalong.scenarios.engine import DEVICE_FAILURES
 from nodalong.scenarios.loop import run_trial
 from nodalong.scenarios.plan import Plan
@@ -67,12 +67,6 @@ def record_trial(
         recording,
         recording and report_on(recording),
     )
-
-
-def report_on(recording: Path) -> Path:
-    report = recording.with_suffix(".html")
-    write_trial_report(recording, report)
-    return report
 
 
 def _tell_of_delays(timing: Timing) -> None:

@@ -128,7 +128,8 @@ def _obey(visit: "Visit", key: str, slot: "Slot | None") -> None:
 
 
 def _take_answers(visit: "Visit") -> None:
-    if visit.awaiting_report():
-        visit.report(fill_in(visit.study.spec.forms.after_trial, {}))
+    if take := visit.awaiting_report():
+        given = {key: str(answer) for key, answer in (take.answers or {}).items()}
+        visit.report(fill_in(visit.study.spec.forms.after_trial, given))
     if forms := visit.awaiting_closing():
         visit.close(fill_in(forms, {}))

@@ -1,17 +1,19 @@
 """What each button does: one call to `api`. An action may return the page to go on to."""
 
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
 from flask import Request
 
 from nodalong.api import review, study
-from nodalong.api.desk import Desk
+from nodalong.api.desk import Desk, StaleError
 from nodalong.api.session import Session
 from nodalong.console.pages import Site
 from nodalong.core.errors import InputError
 from nodalong.records.shelf import locate
+from nodalong.scenarios.studies.visit import Visit
 
 _ANSWER = "answer:"
 
@@ -51,7 +53,12 @@ class Asked:
     def session(self) -> Session:
         if self.desk.session is None:
             raise InputError("no trial is running")
+        if self["session"] not in ("", self.desk.session.id):
+            raise StaleError
         return self.desk.session
+
+    def visit(self, amend: str | None = None) -> AbstractContextManager[Visit]:
+        return self.desk.visit(self["participant"], amend, self["version"])
 
 
 def _enrol(asked: Asked) -> str:
@@ -70,30 +77,41 @@ def _start(asked: Asked) -> None:
         asked["participant"],
         fidelity="sensors" if asked["rendered"] else "percepts",
         played=bool(asked["played"]),
+        version=asked["version"],
     )
 
 
+def _pause(asked: Asked) -> None:
+    if asked["session"]:
+        asked.desk.pause(asked.session.participant, asked["reason"].strip())
+    elif asked["version"]:  # From between trials, so it must not stop one begun since.
+        with asked.visit() as visit:
+            visit.pause(asked["reason"].strip())
+    else:
+        asked.desk.pause(asked["participant"], asked["reason"].strip())
+
+
 def _redo(asked: Asked) -> None:
-    with asked.desk.visit(asked["participant"]) as visit:
+    with asked.visit() as visit:
         visit.redo(asked["trial"], asked["reason"])
 
 
 def _skip(asked: Asked) -> None:
-    with asked.desk.visit(asked["participant"]) as visit:
+    with asked.visit() as visit:
         visit.skip(asked["trial"], asked["reason"])
 
 
 def _amend(asked: Asked) -> None:
-    with asked.desk.visit(asked["participant"], amend=asked["reason"].strip()):
+    with asked.visit(amend=asked["reason"].strip()):
         pass  # Opening the visit records the change.
 
 
 def _answer(asked: Asked) -> None:
-    with asked.desk.visit(asked["participant"]) as visit:
+    with asked.visit() as visit:
         if asked["stand_in"]:
             visit.stand_in_answers()
         elif asked["trial"]:
-            visit.report(asked.answers, asked.count("trial"))
+            visit.report(asked.answers, asked.count("trial"), partial=bool(asked["partial"]))
         else:
             visit.close(asked.answers)
 
@@ -108,7 +126,7 @@ ACTIONS: Mapping[str, Callable[[Asked], str | None]] = {
     "enrol": _enrol,
     "start": _start,
     "stop": lambda asked: asked.desk.stop(),
-    "pause": lambda asked: asked.desk.pause(asked["participant"], asked["reason"].strip()),
+    "pause": _pause,
     "redo": _redo,
     "skip": _skip,
     "amend": _amend,

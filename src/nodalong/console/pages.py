@@ -13,7 +13,7 @@ from nodalong.api.standing import standing
 from nodalong.api.study import open_study, study_status
 from nodalong.behaviors.dialog.survey import outline
 from nodalong.core.errors import InputError
-from nodalong.records.recording.review import Review, review_of
+from nodalong.records.recording.review import Review, review_of, review_or_damage
 from nodalong.records.shelf import UNNAMED, inside, locate, shelf, visit_on
 from nodalong.reports import page
 from nodalong.reports.trial import trial_values
@@ -42,21 +42,23 @@ class Site:
         return text.encode(errors="replace")
 
     def study(self) -> bytes:
-        return self.render("overview.html", status=study_status(self.folder))
+        return self.render("overview.html", status=study_status(self.folder, thorough=False))
 
     def enrolment(self) -> bytes:
         return self.render("enrol.html", spec=open_study(self.folder).spec)
 
-    def choice_of_participant(self) -> bytes:
-        return self.render("panel_choose.html", status=study_status(self.folder))
+    def choice_of_participant(self, missing: bool) -> bytes:
+        status = study_status(self.folder, thorough=False)
+        return self.render("panel_choose.html", status=status, missing=missing)
 
-    def visit(self, participant: str, rested_s: float | None, error: str) -> bytes:
+    def visit(self, participant: str, rested_s: float | None, error: str, busy_with: str) -> bytes:
         now = standing(self.folder, participant)
         stimulus = now.induction and now.induction.file
         return self.render(
             "panel_visit.html",
             now=now,
             error=error,
+            busy_with=busy_with,
             rest_s=0 if rested_s is None else max(0, round(now.study.spec.rest_s - rested_s)),
             stimulus=stimulus and _kind_of_stimulus(self.folder, stimulus),
         )
@@ -90,6 +92,7 @@ class Site:
     def playback(self, name: str) -> bytes:
         values = trial_values(locate(self.folder, name))
         recording = values["recording"]
+        review, damage = review_or_damage(recording.path)
         return self.render(
             "playback.html",
             **values,
@@ -97,7 +100,8 @@ class Site:
             name=name,
             visit=recording.header.labels.get("participant", ""),
             tree=outline(plan_of(recording).dialog),
-            review=review_of(recording.path),
+            review=review,
+            damage=damage,
             corrections=CORRECTIONS,
             max_note=MAX_NOTE,
         )

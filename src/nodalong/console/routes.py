@@ -7,7 +7,7 @@ import msgspec
 from flask import Flask, Response, abort, request, send_file
 
 from nodalong import reports
-from nodalong.api.desk import Desk
+from nodalong.api.desk import Desk, StaleError
 from nodalong.api.review import visit_report
 from nodalong.api.session import MAX_LINE, Session
 from nodalong.behaviors.dialog.survey import outline
@@ -19,7 +19,7 @@ from nodalong.core.errors import InputError, NodalongError
 from nodalong.core.percepts import SMILE_THRESHOLD
 from nodalong.core.skeleton import PARENTS
 from nodalong.hardware.keyboard import KEYS
-from nodalong.records.recording.review import snapshot_file
+from nodalong.records.recording.review import review_of, snapshot_file
 from nodalong.records.shelf import inside, locate
 from nodalong.reports.marks import THERMAL_SCALE
 from nodalong.reports.monitor import TREND_S
@@ -45,7 +45,7 @@ def application(desk: Desk, site: Site, aside: Aside) -> Flask:
     @app.errorhandler(NodalongError)
     @app.errorhandler(OSError)
     def explain(error: NodalongError | OSError) -> tuple[Response | bytes, int]:
-        status = 400 if isinstance(error, InputError) else 500
+        status = 409 if type(error) is StaleError else 400 if isinstance(error, InputError) else 500
         if "text/html" in request.accept_mimetypes.values():
             return site.render("problem.html", error=str(error)), status
         return _json({"error": str(error).encode(errors="replace").decode()}), status
@@ -86,16 +86,19 @@ def _add_running(app: Flask, desk: Desk, site: Site, aside: Aside) -> None:
 
     @app.get("/panel")
     def panel() -> bytes:
-        session = desk.session
-        if session and desk.busy:
+        session, participant = desk.session, _asked("participant").upper()
+        running = session if desk.busy else None
+        if session and running and (desk.arrangement or participant in ("", session.participant)):
             return site.render("panel_running.html", session=session, keys=KEYS, longest=MAX_LINE)
         if desk.arrangement:
             last = session and session.recording and session.recording.name
             return site.render("panel_run.html", desk=desk, session=session, last=last)
-        if not (participant := _asked("participant") or (session and session.participant)):
-            return site.choice_of_participant()
+        participant = participant or (session.participant if session else "")
+        if not desk.knows(participant):
+            return site.choice_of_participant(missing=bool(participant))
         error = session.error if session and session.participant == participant else ""
-        return site.visit(participant, desk.rested_s(participant), error)
+        busy_with = running.participant if running else ""
+        return aside(site.visit, participant, desk.rested_s(participant), error, busy_with)
 
     @app.get("/stimulus")
     def stimulus() -> Response:
@@ -103,10 +106,15 @@ def _add_running(app: Flask, desk: Desk, site: Site, aside: Aside) -> None:
 
     @app.get("/state")
     def state() -> Response:
+        shown = _asked("participant")
+        gone = {"gone": True} if site.is_study and shown and not desk.knows(shown) else {}
         if (session := desk.session) is None:
-            return _json({"id": "", "state": "idle"})
+            return _json({"id": "", "state": "idle"} | gone)
+        watched = "seen" in request.args and (
+            not site.is_study or shown.upper() in ("", session.participant)
+        )
         told = {name: getattr(session, name) for name in ("id", "state", "title", "participant")}
-        return _json(told | (_news(session, site) if "seen" in request.args else {}))
+        return _json(told | gone | (_news(session, site) if watched else {}))
 
 
 def _news(session: Session, site: Site) -> dict[str, object]:
@@ -133,6 +141,10 @@ def _add_reviewing(app: Flask, site: Site, aside: Aside) -> None:
     @app.get("/review/remarks")
     def remarks() -> bytes:
         return site.remarks(_asked("recording"))
+
+    @app.get("/review/label")
+    def label() -> Response:
+        return _json(review_of(locate(site.folder, _asked("recording"))).label)
 
     @app.get("/review/snapshot")
     def snapshot() -> Response:

@@ -23,6 +23,10 @@ class InputError(NodalongError):
     exit_status = 2
 
 
+class DamagedFileError(InputError):
+    """A file that nodalong wrote can no longer be read. Work on other files can go on."""
+
+
 class DeviceError(NodalongError):
     """A camera, robot or disk failed."""
 

@@ -180,7 +180,7 @@ def read_table(path: Path | str, expected: Sequence[str] = ()) -> Table:
     top = header or _first_full_row(sample)
     if not expected and (not _is_numeric(top.cells) or _counts_columns(top.cells)):
         header = top
-    first_line = top.line + (header is not None)
+    first_line = _last_header_line(header, sample) + 1 if header else top.line
     body = [row.cells for row in sample if row.line >= first_line]
     columns = tuple(map(_unguarded, header.cells)) if header else ()
     width = len(columns) or max(map(len, body))
@@ -263,6 +263,17 @@ def _named_header(sample: list[Row], expected: Sequence[str]) -> Row | None:
     keys = set(map(column_key, expected))
     best = max(sample, key=lambda row: len(keys.intersection(map(column_key, row.cells))))
     return best if keys.intersection(map(column_key, best.cells)) else None
+
+
+def _last_header_line(header: Row, sample: list[Row]) -> int:
+    """Qualtrics puts the questions' wording below the names, and below that its own ids."""
+    last = header.line
+    for row in [row for row in sample if row.line > header.line][:2]:
+        pairs = zip(map(column_key, row.cells), map(column_key, header.cells), strict=False)
+        repeated = sum(cell == name and name.isalpha() for cell, name in pairs)
+        if repeated > 1 or row.cells[0].startswith(('{"ImportId"', "{'ImportId'")):
+            last = row.line
+    return last
 
 
 def _first_full_row(sample: list[Row]) -> Row:

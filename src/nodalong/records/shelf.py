@@ -5,8 +5,9 @@ from functools import lru_cache
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
-from nodalong.core.errors import InputError, unknown_name
+from nodalong.core.errors import DamagedFileError, InputError, unknown_name
 from nodalong.records.recording.review import review_folder
 from nodalong.records.study.entries import Take
 from nodalong.records.study.folder import StudyFolder, is_study, opened
@@ -24,6 +25,7 @@ class Shelved(msgspec.Struct, frozen=True):
     outcome: str = ""
     duration_s: float = 0.0
     take: Take | None = None
+    damage: str = ""  # To the log of its visit.
 
 
 def inside(folder: Path, path: Path) -> bool:
@@ -55,9 +57,16 @@ def visit_on(visits: dict[str, list[Shelved]], visit: str) -> list[Shelved]:
 
 def _of_study(study: StudyFolder) -> dict[str, list[Shelved]]:
     simulated, visits = study.ledger().simulated, {}
-    for person in (participant.id for participant in study.participants()):
-        home = study.takes_folder(person, simulated).relative_to(study.path).as_posix()
-        visits[person] = [_of_take(home, take) for take in study.log(person, simulated).takes]
+    for person in study.ids():
+        takes = study.takes_folder(person, simulated)
+        home = takes.relative_to(study.path).as_posix()
+        try:
+            visits[person] = [_of_take(home, take) for take in study.log(person, simulated).takes]
+        except DamagedFileError as error:  # The recordings can still be played.
+            files = sorted(takes.glob("*.mcap"))
+            found = (_of_file(f, f"{home}/{f.name}", f.stat().st_mtime_ns)[1] for f in files)
+            titled = (replace(each, title=Path(each.name).stem) for each in found)
+            visits[person] = [replace(each, damage=str(error)) for each in titled]
     return visits
 
 

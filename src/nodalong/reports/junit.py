@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from nodalong.files.atomic import write_atomically
+from nodalong.files.output import write_output
 from nodalong.scenarios.testing.sweep import SweepResult
 
 
@@ -21,7 +21,7 @@ def write_junit(result: SweepResult, path: Path) -> None:
                 text = re.sub(r"[\x00-\x08\x0b-\x1f]", " ", str(failed[seed]))  # XML has no such.
                 SubElement(case, "failure", message=text.partition("\n")[0]).text = text
     indent(root)
-    write_atomically(path, tostring(root, encoding="utf-8", xml_declaration=True))
+    write_output(path, tostring(root, encoding="utf-8", xml_declaration=True))
 
 
 def _counts(passed: int, failed: int) -> dict[str, str]:

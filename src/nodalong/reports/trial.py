@@ -19,13 +19,14 @@ from nodalong.core.percepts import (
 )
 from nodalong.core.skeleton import PARENTS
 from nodalong.core.truth import TrueState
+from nodalong.files.output import write_output
 from nodalong.records.recording.media import PackedFrame
 from nodalong.records.recording.reader import Recording
 from nodalong.reports import transcript
 from nodalong.reports.charts import Lane, SpanLane, Timeline, stack
 from nodalong.reports.emotions import EmotionHistory
 from nodalong.reports.lanes import Track, cue_lane, distance_lane, track_lanes
-from nodalong.reports.page import write_page
+from nodalong.reports.page import rendered, write_page
 from nodalong.reports.player import HOLD_SECONDS, Player
 
 MAX_PEOPLE_AT_ONCE = 3  # Who get lanes of their own. The player shows everybody.
@@ -34,7 +35,13 @@ _AFTER_JUDGING = ("respond", "leave")
 
 def write_trial_report(recording_path: Path, html_path: Path) -> None:
     """Write a recording's report as one HTML file that needs no other."""
-    write_page(html_path, "trial.html", **trial_values(recording_path))
+    write_output(Path(html_path), rendered("trial.html", **trial_values(recording_path)))
+
+
+def report_on(recording: Path) -> Path:
+    """Write the report of a new recording beside it, where `next_recording` left the name free."""
+    write_page(report := recording.with_suffix(".html"), "trial.html", **trial_values(recording))
+    return report
 
 
 def trial_values(recording_path: Path, filmed: bool = True) -> dict[str, Any]:

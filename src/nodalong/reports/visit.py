@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from nodalong.core.errors import InputError
-from nodalong.records.recording.review import review_of, snapshot_file
+from nodalong.records.recording.review import review_or_damage, snapshot_file
 from nodalong.records.shelf import Shelved, inside, locate
 from nodalong.reports.page import rendered
 from nodalong.reports.trial import trial_values
@@ -20,10 +20,11 @@ def visit_page(
 def _trial(folder: Path, shelved: Shelved) -> dict[str, object]:
     try:
         path = locate(folder, shelved.name)
-        review, values = review_of(path), trial_values(path, filmed=False)
+        (review, damage), values = review_or_damage(path), trial_values(path, filmed=False)
     except InputError as error:
         return {"shelved": shelved, "problem": str(error)}
     files = {each.number: snapshot_file(path, each.number) for each in review.remarks}
     pictures = {n: f.read_bytes() for n, f in files.items() if f.is_file() and inside(folder, f)}
     del values["player"]  # Its marks are most of a trial's memory.
-    return values | {"shelved": shelved, "problem": "", "review": review, "pictures": pictures}
+    remarks = {"review": review, "damage": damage, "pictures": pictures}
+    return values | remarks | {"shelved": shelved, "problem": ""}

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from nodalong.api.analysis.tables import TABLES, is_result_table
 from nodalong.core.errors import InputError
-from nodalong.files.atomic import require_writable
 from nodalong.files.media import IMAGE_SUFFIXES, VIDEO_SUFFIXES
+from nodalong.files.output import OutputFolder
 from nodalong.files.sound import SOUND_SUFFIXES
 from nodalong.files.tables import LABEL_TABLE
 from nodalong.records.readers import SUFFIXES
@@ -34,11 +34,11 @@ def input_files(paths: Sequence[Path], out: Path) -> list[Path]:
 
 
 def check_results_spare(inputs: Sequence[Path], out: Path) -> None:
-    require_writable(out)
-    results = [path for name in (*TABLES, REPORT) if (path := out / name).exists()]
+    results = [path for name in (*TABLES, REPORT) if os.access(path := out / name, os.F_OK)]
     for file in inputs:
         if file.exists() and any(map(file.samefile, results)):
             raise InputError(f"the results would replace the input {file}. Choose another --out.")
+    OutputFolder(out).require_free([*TABLES, REPORT])
 
 
 def name_of(path: Path) -> str:

@@ -24,7 +24,13 @@ def lines_of(dialog: Dialog) -> list[str]:
     """Every line that the robot can say. A variable that could be anything stays in braces."""
     values = possible_values(dialog)
     lines = (line for place in walk(*dialog.roots()) for line in _lines(place.step, dialog))
-    return list(dict.fromkeys(form for line in lines for form in _forms(line, values)))
+    scripted = has_python(dialog)  # It may write anything into any variable.
+    forms = ([*_forms(line, values), *[line] * scripted] for line in lines)
+    return list(dict.fromkeys(itertools.chain.from_iterable(forms)))
+
+
+def has_python(dialog: Dialog) -> bool:
+    return any(isinstance(place.step, s.BehaviourStep) for place in walk(*dialog.roots()))
 
 
 def _lines(step: s.Step, dialog: Dialog) -> tuple[str, ...]:

@@ -54,7 +54,7 @@ def draw(
 ) -> None:
     """Draw a dialog's tree, or the interpreter's state machines."""
     from nodalong.api.dialogs import draw, draw_interpreter
-    from nodalong.files.atomic import require_writable, write_atomically
+    from nodalong.files.output import write_output
 
     if interpreter == (dialog is not None):
         raise InputError("give either a dialog or --interpreter")
@@ -63,8 +63,7 @@ def draw(
         raise unknown_name("format", name, _FORMATS)
     text = draw_interpreter(_FORMATS[name]) if dialog is None else draw(dialog, _FORMATS[name])
     if out:
-        require_writable(out.parent)
-        write_atomically(out, text.encode())
+        write_output(out, text.encode())
     else:
         typer.echo(text.encode(), nl=False)
 

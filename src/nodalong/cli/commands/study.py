@@ -113,7 +113,7 @@ def run(
         if not attended or visit.next_slot():
             tell(operator.completeness(visit))
     if json:
-        _print_status(study_status(folder), participant=visit.participant.id)
+        _print_status(study_status(folder, thorough=False), participant=visit.participant.id)
     raise typer.Exit(int(bool(cut and cut.facts and cut.facts.outcome in DEVICE_FAILURES)))
 
 
@@ -148,8 +148,10 @@ def status(folder: Folder, json: JsonFlag = False) -> None:
         _print_status(found)
     else:
         _show_status(found)
-    if damage := [each.gaps[0] for each in found.participants if each.damaged]:
-        raise InputError(" ".join(damage))
+    for damage in found.damage:
+        tell(f"error: {damage}")
+    if found.damage:
+        raise typer.Exit(InputError.exit_status)
 
 
 def _show_status(found: "Status") -> None:
@@ -157,7 +159,7 @@ def _show_status(found: "Status") -> None:
     typer.echo(f"{found.title}: {found.trials}{kind} trials of {found.planned}")
     width = max((len(each.stratum) for each in found.participants), default=0)
     for each in found.participants:
-        state = f"next is {each.next.name}" if each.next else "done"
+        state = f"next is {each.next.name}" if each.next else "done" if each.planned else "stuck"
         state = f"excluded: {each.excluded}" if each.excluded else "; ".join([state, *each.gaps])
         count = f"{each.trials:>3}/{each.planned}"
         if each.damaged:
@@ -263,6 +265,9 @@ def withdraw(
         tell(f"warning: {model} was trained on their data. Delete it and its copies, or retrain.")
     for path in done.mentions:
         tell(f"warning: {path} still names {done.participant}. Edit or delete it.")
+    for path in done.kept:
+        why = "is a link, and what it leads to" if path.is_symlink() else "also names others, and"
+        tell(f"warning: {path} {why} is kept. Erase what is {done.participant}'s yourself.")
     if json:
         print_json(done)
     else:
@@ -284,7 +289,8 @@ def _enrolled(folder: Path, people: "dict[str, Participant]", json: bool) -> Non
 
     ids = [person.id for person in people.values()]
     if json:
-        _print_status(study_status(folder), participant=ids[-1], enrolled=ids)
+        status = study_status(folder, thorough=False)
+        _print_status(status, participant=ids[-1] if ids else None, enrolled=ids)
         return
     for source, person in people.items():
         typer.echo(f"{source}{person.id}, row {person.place} {person.stratum}".strip())

@@ -4,6 +4,8 @@ const query = new URLSearchParams(location.search);
 const PATIENCE_MS = 5000;
 // A page may add to what is asked for, and say how often.
 const watching = { asks: () => ({}), pause: () => 1000, told: () => {} };
+// And it may have something to save before a form is sent.
+let beforeSending = async () => {};
 
 async function ask(path, fields = {}, options = {}) {
   const address = `${path}?${new URLSearchParams({ ...fields, token: query.get("token") })}`;
@@ -12,6 +14,7 @@ async function ask(path, fields = {}, options = {}) {
   });
   if (reply.ok) return reply;
   const text = await reply.text();
+  if (reply.status === 409) document.dispatchEvent(new Event("stale"));
   throw new Error(reply.headers.get("Content-Type").includes("json") ? JSON.parse(text).error : `${reply.status} ${reply.statusText}`);
 }
 
@@ -33,9 +36,15 @@ function toast(text, good = false) {
 async function send(form, submitter) {
   const action = form.dataset.do, body = new FormData(form, submitter);
   form.dispatchEvent(new CustomEvent("sending", { detail: body }));
-  const { go } = await (await ask(`/do/${action}`, {}, { method: "POST", body })).json();
+  // The box is emptied at once, since the next line may be typed while this one is on its way.
+  const box = "clear" in form.dataset && form.querySelector("textarea, input:not([type])"), typed = box?.value;
+  if (box) box.value = "";
+  if (box && form.matches(".inline")) box.focus();
+  const { go } = await beforeSending(form).then(() => ask(`/do/${action}`, {}, { method: "POST", body })).then((reply) => reply.json(), (error) => {
+    if (box) box.value = `${typed} ${box.value}`.trim();
+    throw error;
+  });
   toast("");
-  if ("clear" in form.dataset) form.reset();
   document.dispatchEvent(new CustomEvent("done", { detail: action }));
   if (go) location.replace(go); // So that Back shows nobody the last person's answers.
   return go;
@@ -53,13 +62,12 @@ document.addEventListener("submit", async (event) => {
   event.preventDefault();
   const { target: form, submitter } = event;
   if (submitter?.dataset.twice && submitter.textContent !== submitter.dataset.twice) return void (submitter.textContent = submitter.dataset.twice);
-  // A double click must not enrol twice. Cues may follow one another at any speed.
-  if (form.ariaBusy && !form.matches(".keys")) return;
+  // A double click must not enrol twice. Cues and lines may follow one another at any speed.
+  if (form.ariaBusy && !form.matches(".keys, .inline[data-clear]")) return;
   form.ariaBusy = "true";
   const leaving = await send(form, submitter).catch((error) => refuse(form, error.message));
   if (!leaving) form.ariaBusy = null;
 });
-document.addEventListener("change", ({ target }) => "send" in target.dataset && target.form.requestSubmit());
 
 const stopTrial = () => ask("/do/stop", {}, { method: "POST", priority: "high" }).catch((error) => toast(error.message));
 byId("stop").onclick = stopTrial;

@@ -3,12 +3,29 @@ const FRAME_MS = 100, MAX_LINES = 300, SLOW = 0.7;
 const TONES = { robot: "speech", person: "cue", "": "meaning", emotion: "gesture" };
 let had = { seen: "", lines: 0, pictured: -1 }, steps = [], shown = null, stage = "", newest, panelTurn = 0;
 
+// Answers that are typed and not yet saved. They outlast a refresh, and any other button saves them.
+const drafts = new Map();
+beforeSending = async (sent) => {
+  if (sent.matches(".questions") || !sent.elements.version) return;
+  for (const form of document.querySelectorAll("[data-draft]")) {
+    if (!drafts.has(form.dataset.draft) || !form.elements.trial) continue;
+    const body = new FormData(form);
+    body.set("partial", "yes");
+    await ask("/do/answer", {}, { method: "POST", body });
+    drafts.delete(form.dataset.draft);
+  }
+};
+
 async function loadPanel() {
   const turn = ++panelTurn, panel = byId("panel");
   const markup = await ask("/panel", { participant: query.get("participant") ?? "" }).then((reply) => reply.text(), (error) => error);
   if (turn !== panelTurn) return;
   if (markup instanceof Error) return panel.replaceChildren(Object.assign(element("p", markup.message), { className: "warning" }));
   panel.innerHTML = markup; // The server's templates escape all text.
+  for (const form of panel.querySelectorAll("[data-draft]")) {
+    for (const [name, value] of drafts.get(form.dataset.draft) ?? []) form.elements[name] && (form.elements[name].value = value);
+    form.oninput = () => drafts.set(form.dataset.draft, [...new FormData(form)].filter(([name]) => name.startsWith("answer:")));
+  }
   for (const box of panel.querySelectorAll("[data-remember]")) {
     if (box.name in sessionStorage) box.checked = sessionStorage[box.name] === "true";
     box.onchange = () => (sessionStorage[box.name] = box.checked);
@@ -101,24 +118,24 @@ async function showGlance({ id, state, glance, tree }) {
 }
 
 const atRest = () => / (over|idle)$/.test(stage);
-watching.asks = () => (atRest() ? {} : { ...had, steps: steps.length });
+watching.asks = () => ({ participant: query.get("participant") ?? "", ...(atRest() ? {} : { ...had, steps: steps.length }) });
 watching.pause = () => (atRest() ? 4 * FRAME_MS : FRAME_MS);
 watching.told = async (now) => {
-  if (now.id !== shown) reset();
+  const wanted = query.get("participant"), before = stage;
+  stage = `${now.gone} ${now.id} ${now.state}`;
+  if (now.id !== shown || (now.gone && stage !== before)) reset();
   shown = now.id;
-  const changed = stage !== `${now.id} ${now.state}`, wanted = query.get("participant");
-  stage = `${now.id} ${now.state}`;
-  if (now.state !== "over" && now.participant && now.participant !== wanted) {
+  if (now.gone) drafts.clear();
+  if (!wanted && now.participant) {
     query.set("participant", now.participant);
     history.replaceState(null, "", `?${query}`);
   }
-  if (changed) loadPanel();
-  const someoneElses = now.state === "over" && wanted && wanted.toUpperCase() !== now.participant;
-  if (now.glance && !someoneElses) await showGlance(now);
+  if (stage !== before) loadPanel();
+  if (now.glance) await showGlance(now);
 };
 
 document.addEventListener("done", ({ detail }) => ["inject", "play", "start"].includes(detail) || loadPanel());
-document.addEventListener("done", () => document.activeElement.blur()); // So that letters are keys again.
+document.addEventListener("stale", loadPanel);
 document.addEventListener("keydown", (event) => {
   if (event.repeat || event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input:not([type=checkbox]), select")) return;
   const key = event.shiftKey ? event.key.toUpperCase() : event.key.toLowerCase();

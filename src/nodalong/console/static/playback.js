@@ -31,6 +31,19 @@ byId("note").addEventListener("sending", ({ detail: body }) => {
   if (body.has("pictured")) body.set("snapshot", snapshot(), "snapshot.png");
 });
 
+// Changes are saved one after another, and the menu then shows what the server has.
+let labelling = Promise.resolve(), labelTurn = 0;
+function settleLabel(save) {
+  const turn = ++labelTurn, menu = byId("label");
+  const latest = (work) => () => turn === labelTurn && work();
+  labelling = labelling.then(latest(save)).catch((error) => toast(error.message)).then(latest(async () => {
+    const saved = await (await ask("/review/label", { recording: query.get("recording") })).json();
+    if (turn === labelTurn) menu.value = saved;
+  })).catch(() => turn === labelTurn && (menu.selectedIndex = -1));
+}
+byId("label").onchange = ({ target }) => settleLabel(() => send(target.form));
+addEventListener("pageshow", () => labelling.then(() => settleLabel(() => {})));
+
 document.addEventListener("done", async ({ detail }) => {
   if (detail === "label") return toast("The label is saved beside the recording.", true);
   byId("remarks").innerHTML = await (await ask("/review/remarks", { recording: query.get("recording") })).text();

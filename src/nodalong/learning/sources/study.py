@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from functools import lru_cache, partial
 from pathlib import Path
 
-from nodalong.core.errors import DeviceError, InputError, choice
+from nodalong.core.errors import InputError, NodalongError, choice
 from nodalong.learning.dataset import Dataset, Example, label_of
 from nodalong.learning.sources.episodes import read_episode
 from nodalong.perception.emotion import Episode
 from nodalong.records.readers import ReadOptions
-from nodalong.records.recording.review import review_of
-from nodalong.records.study.entries import LABELS, VisitLog
+from nodalong.records.study.audit import LEFT_OUT, Audit, AuditedVisit, audit
+from nodalong.records.study.entries import LABELS
 from nodalong.records.study.folder import StudyFolder
 
 log = logging.getLogger(__name__)
@@ -21,18 +21,27 @@ def from_study(path: Path, label: str | None, baseline: bool = False) -> Dataset
     """With `baseline`, each trial is measured against its person's baseline walk."""
     folder = StudyFolder(path)
     kind = choice("--label", (label or LABELS[0]).replace("-", "_"), LABELS)
-    simulated = folder.ledger().simulated
-    examples: list[Example] = []
-    for person in (p.id for p in folder.participants() if not p.excluded):
-        visit, takes = folder.log(person, simulated), folder.takes_folder(person, simulated)
-        if baseline and visit.trials and not visit.baseline:
-            raise InputError(f"--baseline: {person} has no baseline walk in {path}")
-        examples += _examples(person, visit, takes, kind, baseline)
-    if not examples:
+    found = audit(folder)
+    for damage in found.damage:
+        log.warning("warning: left out, since %s", damage)
+    for visit in (each for each in found.visits if not each.participant.excluded):
+        if baseline and visit.log.trials and not visit.log.baseline:
+            raise InputError(f"--baseline: {visit.participant.id} has no baseline walk in {path}")
+    if not (dataset := dataset_of(folder, found, kind, baseline)).examples:
         raise InputError(
             f"{path} has no trials yet. Run the study, or name its rehearsal's folder."
         )
-    return Dataset(folder.name, examples, real_people=not simulated, study=folder.path)
+    return dataset
+
+
+def dataset_of(folder: StudyFolder, found: Audit, kind: str, baseline: bool) -> Dataset:
+    """With `baseline`, those who have no usable baseline walk are left out."""
+    examples: list[Example] = []
+    for visit in found.visits:
+        if not visit.participant.excluded and (visit.counted.baseline or not baseline):
+            takes = folder.takes_folder(visit.participant.id, found.simulated)
+            examples += _examples(visit, takes, kind, baseline)
+    return Dataset(folder.name, examples, real_people=not found.simulated, study=folder.path)
 
 
 def episode_in(recording: Path) -> Episode:
@@ -54,20 +63,20 @@ def note_model(study: Path, model: Path, people: tuple[str, ...]) -> None:
     folder = StudyFolder(study)
     try:
         with folder.lock():
-            for person in (p.id for p in folder.participants() if p.id in people):
+            for person in set(people).intersection(folder.ids()):
                 folder.note_model(person, model)
-    except (DeviceError, OSError):
+    except (NodalongError, OSError):
         log.warning("%s cannot be written to, so a withdrawal will not name %s", study, model)
 
 
-def _examples(
-    person: str, visit: VisitLog, folder: Path, kind: str, baseline: bool
-) -> Iterator[Example]:
-    neutral = folder / visit.baseline.file_name if baseline and visit.baseline else None
-    for take in visit.trials:
-        name, recording = f"{person}/{take.slot.name}", folder / take.file_name
-        label = label_of(review_of(recording).label or take.labels[kind])
-        yield Example(name, label, person, partial(_load, recording, neutral))
+def _examples(visit: AuditedVisit, folder: Path, kind: str, baseline: bool) -> Iterator[Example]:
+    person, walk = visit.participant.id, visit.counted.baseline
+    neutral = folder / walk.file_name if baseline and walk else None
+    for take in visit.log.trials:
+        slot, load = take.slot.name, partial(_load, folder / take.file_name, neutral)
+        if (fault := visit.faults.get(slot)) in (None, LEFT_OUT):
+            label = "" if fault else label_of(visit.corrections.get(slot) or take.labels[kind])
+            yield Example(f"{person}/{slot}", label, person, load)
 
 
 def _load(recording: Path, neutral: Path | None) -> Episode:

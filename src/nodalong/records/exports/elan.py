@@ -17,8 +17,12 @@ class Annotation(NamedTuple):
     text: str
 
 
-def write_elan(path: Path, tiers: Mapping[str, Iterable[Annotation]], participant: str) -> None:
+def write_elan(
+    path: Path, tiers: Mapping[str, Iterable[Annotation]], participant: str, date: str = ""
+) -> None:
+    """With a `date`, the same tiers always give the same file."""
     document = Eaf(author="nodalong")
+    document.adocument["DATE"] = date or document.adocument["DATE"]
     document.remove_tier("default")
     for name, annotations in tiers.items():
         document.add_tier(name, part=participant)

@@ -2,6 +2,7 @@
 
 import os
 import struct
+from collections import deque
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -78,6 +79,10 @@ class Recording:
     def items(self, *kinds: type[Kind]) -> Iterator[Kind]:
         """The items of some kinds alone. The others are not decoded."""
         return (cast(Kind, item) for _, item in self._entries(kinds))
+
+    def verify(self) -> None:
+        """Read it all, which raises if any part fails its checksum."""
+        deque(self._messages(), maxlen=0)
 
     def _entries(self, kinds: Collection[type]) -> Iterator[tuple[int, Item]]:
         codecs = {kind: codec_of(kind) for kind in kinds}

@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 from filelock import FileLock
 
-from nodalong.core.errors import InputError
+from nodalong.core.errors import DamagedFileError, InputError
 from nodalong.files.atomic import write_atomically
 
 FORMAT_VERSION = 1
@@ -50,14 +50,24 @@ def review_of(recording: Path) -> Review:
     path = review_folder(recording) / _FILE
     if not path.exists():
         return Review()
-    content = path.read_bytes()
     try:
+        content = path.read_bytes()
         version = msgspec.json.decode(content, type=_Versioned).format_version
         if version > FORMAT_VERSION:
             raise InputError(f"{path} has review format {version}. Upgrade nodalong to open it.")
         return msgspec.json.decode(content, type=Review)
-    except msgspec.DecodeError as error:
-        raise InputError(f"{path} is damaged ({error}). Restore it from a backup.") from error
+    except (OSError, UnicodeError, msgspec.DecodeError) as error:
+        raise DamagedFileError(
+            f"{path} is damaged ({error}). Restore it from a backup, or delete it."
+        ) from error
+
+
+def review_or_damage(recording: Path) -> tuple[Review, str]:
+    """The review, or an empty one and what is wrong with it."""
+    try:
+        return review_of(recording), ""
+    except DamagedFileError as error:
+        return Review(), str(error)
 
 
 @contextmanager

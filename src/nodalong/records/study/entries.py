@@ -11,6 +11,7 @@ from nodalong.records.study.facts import Facts
 FORMAT_VERSION = 1
 LABELS = ("instructed", "self_reported", "confirmed")
 Answers: TypeAlias = dict[str, str | float]
+Marks: TypeAlias = dict[str, str]  # Salted hashes that tell one person from another, by kind.
 
 
 class Entry(msgspec.Struct, kw_only=True):
@@ -20,7 +21,7 @@ class Entry(msgspec.Struct, kw_only=True):
 
 
 class Ledger(Entry):
-    """`issued` counts pseudonyms, so that none comes twice although a withdrawal leaves no trace.
+    """`issued` counts pseudonyms, so that none comes twice although a withdrawal erases its own.
 
     While `simulated`, the takes on a simulated rig count. From the first real rig on, they do not.
     """
@@ -28,7 +29,12 @@ class Ledger(Entry):
     simulated: bool = True
     issued: int = 0
     withdrawn: int = 0
-    rosters: list[str] = []  # Hashes of those imported.
+    rosters: list[str] = []  # Not empty if rosters were imported before people had `marks`.
+    salt: str = ""
+    withdrawn_marks: list[Marks] = []  # So that no roster brings these people back.
+    admitting: int = 0  # Pseudonyms from this number on do not count: their import is unfinished.
+    withdrawing: int = 0  # The number of someone who is counted, and not yet wholly erased.
+    noticed: dict[str, str] = {}  # Hashes of the files that the dialogs' Python behaviours name.
     rehearsal: str = ""  # A hash of what a rehearsal was asked to do.
     rehearsed: bool = False
 
@@ -48,7 +54,10 @@ class Design(Entry):
 
 
 class Participant(Entry):
-    """`place` is their row within the stratum. It is free again once they are `excluded`."""
+    """`place` is their row within the stratum. It is free again once they are `excluded`.
+
+    Someone who has `declined` since enrolment is excluded too, and none of their answers is used.
+    """
 
     id: str
     stratum: str
@@ -58,6 +67,8 @@ class Participant(Entry):
     answers: Answers
     code: str = ""
     excluded: str = ""
+    declined: bool = False
+    marks: Marks | None = None
 
 
 class Slot(msgspec.Struct, frozen=True):
@@ -75,6 +86,13 @@ class Slot(msgspec.Struct, frozen=True):
         return f"{self.kind}-{self.number:02}"
 
 
+class Checksum(msgspec.Struct, frozen=True):
+    """Of a recording as it was closed."""
+
+    crc32: int
+    modified_ns: int
+
+
 class Take(msgspec.Struct):
     """One attempt at a slot. It has no `facts` while it runs, and a reason once `dropped`."""
 
@@ -87,6 +105,9 @@ class Take(msgspec.Struct):
     facts: Facts | None = None
     dropped: str = ""
     answers: Answers | None = None
+    unanswered: list[str] = []  # What a self-report that was saved in part still lacks.
+    checksum: Checksum | None = None
+    simulated_model: bool = False  # Whether a model fitted to simulated people judged a real one.
 
     @property
     def file_name(self) -> str:

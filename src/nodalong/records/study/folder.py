@@ -3,16 +3,17 @@
 Files are replaced atomically, so a reader needs no lock. Writers hold the lock of what they change.
 """
 
+import re
 import shutil
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
 import msgspec
 from filelock import FileLock, Timeout
 
-from nodalong.core.errors import DeviceError, InputError, choice
+from nodalong.core.errors import DamagedFileError, DeviceError, InputError, choice
 from nodalong.files.atomic import write_atomically
 from nodalong.records.recording.reader import Recording
 from nodalong.records.study.entries import (
@@ -28,7 +29,9 @@ from nodalong.records.study.facts import facts_in
 
 STUDY_FILE = "study.yaml"
 VISIT_FILE = "visit.json"
+PARTICIPANT_FILE = "participant.json"
 LOCK = ".lock"
+_PSEUDONYM = re.compile("P[0-9]{2,9}")
 Stored = TypeVar("Stored", bound=Entry)
 
 
@@ -49,6 +52,7 @@ class StudyFolder:
         self.report = self.path / "report"
         self.exports = self.path / "exports"
         self._people = self.path / "participants"
+        self._lock = FileLock(self.path / LOCK)
 
     def ledger(self) -> Ledger:
         return _read(self.path / "ledger.json", Ledger) or Ledger()
@@ -56,9 +60,10 @@ class StudyFolder:
     def save_ledger(self, ledger: Ledger) -> None:
         _write(self.path / "ledger.json", ledger)
 
-    def designs(self) -> list[Design]:
-        found = (_read(path, Design) for path in self.path.glob("designs/[0-9]*.json"))
-        return sorted(filter(None, found), key=lambda design: design.number)
+    def designs(self, damage: list[str] | None = None) -> list[Design]:
+        """Given a list for the `damage`, it names damaged files there, and does not raise."""
+        found = _read_all(self.path.glob("designs/[0-9]*.json"), Design, damage)
+        return sorted(found, key=lambda design: design.number)
 
     def save_design(self, design: Design) -> None:
         _write(self.path / "designs" / f"{design.number}.json", design)
@@ -67,23 +72,47 @@ class StudyFolder:
         return self._people / person
 
     def ids(self) -> list[str]:
-        ids = (path.parent.name for path in self._people.glob("*/participant.json"))
-        return sorted(ids, key=lambda name: (len(name), name))
+        ids, unfinished = self._ids_on_disk(), self.ledger().admitting
+        return [each for each in ids if not unfinished or number_of(each) < unfinished]
 
-    def participants(self) -> list[Participant]:
-        """In the order of enrolment."""
-        return list(filter(None, map(self._participant, self.ids())))
+    def undo_unfinished_import(self) -> Ledger:
+        """The caller holds the lock."""
+        if (ledger := self.ledger()).admitting:
+            for person in set(self._ids_on_disk()) - set(self.ids()):
+                (self.home(person) / PARTICIPANT_FILE).unlink()
+            for home in self._people.glob("P*"):
+                if _PSEUDONYM.fullmatch(home.name) and number_of(home.name) >= ledger.admitting:
+                    for partial in home.glob(".*.partial"):
+                        partial.unlink()
+                    with suppress(OSError):
+                        home.rmdir()
+            ledger.admitting = 0
+            self.save_ledger(ledger)
+        return ledger
 
-    def participant(self, typed: str) -> Participant:
+    def participants(self, damage: list[str] | None = None) -> list[Participant]:
+        """In the order of enrolment. `damage` is as for `designs`."""
+        files = (self.home(person) / PARTICIPANT_FILE for person in self.ids())
+        return _read_all(files, Participant, damage)
+
+    def id_of(self, typed: str) -> str:
+        if self.has(typed) and not self.ledger().admitting:
+            return typed
         if not (ids := self.ids()):
             raise InputError(f"{self.path} has no participants. `nodalong study enroll` adds one.")
-        found = self._participant(choice("participant", typed, ids))
-        if found is None:
+        return choice("participant", typed, ids)
+
+    def has(self, person: str) -> bool:
+        valid = _PSEUDONYM.fullmatch(person) is not None
+        return valid and (self.home(person) / PARTICIPANT_FILE).is_file()
+
+    def participant(self, typed: str) -> Participant:
+        if (found := _read(self.home(self.id_of(typed)) / PARTICIPANT_FILE, Participant)) is None:
             raise InputError(f"{typed} has just been withdrawn")
         return found
 
     def save_participant(self, participant: Participant) -> None:
-        _write(self.home(participant.id) / "participant.json", participant)
+        _write(self.home(participant.id) / PARTICIPANT_FILE, participant)
 
     def takes_folder(self, person: str, simulated: bool) -> Path:
         return self.home(person) / ("simulated" if simulated else "real")
@@ -95,7 +124,8 @@ class StudyFolder:
         for take in log.takes:
             recording = None if take.facts else opened(folder / take.file_name)
             if recording and recording.complete:
-                take.close(facts_in(recording, take.rates))
+                with suppress(InputError):  # A damaged one counts as interrupted.
+                    take.close(facts_in(recording, take.rates))
         return log
 
     def save_log(self, person: str, simulated: bool, log: VisitLog) -> None:
@@ -112,8 +142,8 @@ class StudyFolder:
         return shutil.disk_usage(self.path).free
 
     def lock(self) -> FileLock:
-        """For the ledger, the designs and enrolment. It is held only for moments."""
-        return FileLock(self.path / LOCK)
+        """For the ledger, the designs and enrolment. Its holder may take it again."""
+        return self._lock
 
     def lock_results(self) -> FileLock:
         """For reports and exports, so that none is written across a withdrawal."""
@@ -122,8 +152,13 @@ class StudyFolder:
     def lock_person(self, person: str, wait: bool = False) -> AbstractContextManager[None]:
         return _held(self.home(person) / LOCK, wait, f"{person} is being run by another process")
 
-    def _participant(self, person: str) -> Participant | None:
-        return _read(self.home(person) / "participant.json", Participant)
+    def _ids_on_disk(self) -> list[str]:
+        names = (path.parent.name for path in self._people.glob(f"*/{PARTICIPANT_FILE}"))
+        return sorted(filter(_PSEUDONYM.fullmatch, names), key=number_of)
+
+
+def number_of(person: str) -> int:
+    return int(person[1:])
 
 
 def opened(path: Path) -> Recording | None:
@@ -151,14 +186,25 @@ def _held(path: Path, wait: bool, busy: str) -> Iterator[None]:
 def _read(path: Path, kind: type[Stored]) -> Stored | None:
     try:
         content = path.read_bytes()
-    except FileNotFoundError:
-        return None
-    try:
         if (version := msgspec.json.decode(content, type=Entry).format_version) > FORMAT_VERSION:
             raise InputError(f"{path} has study format {version}. Upgrade nodalong to open it.")
         return msgspec.json.decode(content, type=kind)
-    except msgspec.DecodeError as error:
-        raise InputError(f"{path} is damaged ({error}). Restore it from a backup.") from error
+    except FileNotFoundError:
+        return None
+    except (OSError, UnicodeError, msgspec.DecodeError) as error:
+        raise DamagedFileError(f"{path} is damaged ({error}). Restore it from a backup.") from error
+
+
+def _read_all(paths: Iterable[Path], kind: type[Stored], damage: list[str] | None) -> list[Stored]:
+    found = []
+    for path in paths:
+        try:
+            found.append(_read(path, kind))
+        except DamagedFileError as error:
+            if damage is None:
+                raise
+            damage.append(str(error))
+    return [entry for entry in found if entry]
 
 
 def _write(path: Path, entry: Entry) -> None:

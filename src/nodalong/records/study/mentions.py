@@ -1,7 +1,7 @@
 """A withdrawn person's pseudonym, where someone typed it into text that is not theirs."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -10,38 +10,49 @@ from msgspec.structs import replace
 
 from nodalong.core.errors import InputError
 from nodalong.records.recording.review import review_of, revising
-from nodalong.records.study.folder import StudyFolder
+from nodalong.records.study.folder import StudyFolder, number_of
 
 _STAND_IN = "[withdrawn]"
 _LARGEST_TEXT = 20_000_000  # Bytes.
+_ANYONE = re.compile(r"(?<![a-z0-9])p([0-9]{2,})(?![0-9])", re.IGNORECASE)
+# As in P01-16 or P01+02. It may be a trial's number, but erasing must not guess.
+_SEVERAL = re.compile(r"(?<![a-z0-9])p[0-9]{2,}(?:\W|_?to_?)+([0-9]{2,3})(?![0-9])", re.IGNORECASE)
 
 
 def token_of(person: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![a-z0-9]){re.escape(person)}(?![0-9])", re.IGNORECASE)
 
 
-def redact(folder: StudyFolder, person: str) -> None:
-    """Take it out of the reasons and notes that the study keeps. The caller holds its lock."""
+def named_in(name: str) -> set[str]:
+    """The pseudonyms that a file's name holds, or may hold."""
+    first = {f"P{digits}" for digits in _ANYONE.findall(name)}
+    lowest = min(map(number_of, first), default=0)
+    return first | {f"P{digits}" for digits in _SEVERAL.findall(name) if int(digits) > lowest}
+
+
+def mentioned_in(path: Path) -> set[str]:
+    """The pseudonyms in a text file. Any other file has none."""
+    if path.suffix == ".mcap" or not path.is_file():
+        return set()
+    try:
+        with path.open("rb") as file:
+            content = b"" if b"\0" in file.peek() else file.read(_LARGEST_TEXT)
+    except OSError:
+        return set()
+    return {f"P{digits}" for digits in _ANYONE.findall(content.decode(errors="replace"))}
+
+
+def redact(folder: StudyFolder, person: str, files: Iterable[Path]) -> None:
+    """Take it out of the reasons and notes among `files`. The caller holds the study's lock."""
     clean = partial(token_of(person).sub, _STAND_IN)
-    for design in folder.designs():
+    for design in folder.designs(damage=[]):
         if clean(design.reason) != design.reason:
             folder.save_design(replace(design, reason=clean(design.reason)))
-    for other in (each for each in folder.ids() if each != person):
-        # Files that are damaged or in use are left, and `remaining` names them.
+    homes = {part for file in files for part in file.relative_to(folder.path).parts[1:2]}
+    for other in homes.intersection(folder.ids()) - {person}:
+        # Files that are damaged or in use are left, and the withdrawal names them.
         with suppress(InputError), folder.lock_person(other):
             _redact_person(folder, other, clean)
-
-
-def remaining(folder: StudyFolder, person: str) -> list[Path]:
-    """The text files in the study that hold it."""
-    token, found = token_of(person), []
-    for path in sorted(folder.path.rglob("*")):
-        if path.suffix != ".mcap" and ".git" not in path.parts and path.is_file():
-            with suppress(OSError), path.open("rb") as file:
-                content = file.read(_LARGEST_TEXT)
-                if b"\0" not in content and token.search(content.decode(errors="replace")):
-                    found.append(path)
-    return found
 
 
 def _redact_person(folder: StudyFolder, other: str, clean: Callable[[str], str]) -> None:

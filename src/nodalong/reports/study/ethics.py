@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from nodalong.behaviors.dialog.dialog import Dialog
-from nodalong.behaviors.dialog.survey import lines_of
+from nodalong.behaviors.dialog.survey import has_python, lines_of
 from nodalong.behaviors.dialog.text import filled
 from nodalong.behaviors.dialog.variables import possible_values
 from nodalong.files.strict import folded, spelled
@@ -67,15 +67,18 @@ def _lines(study: Study, name: str) -> Iterator[str]:
     if isinstance(walk := spec.protocol, WalkUp):
         own = condition.prompt if condition else None
         yield from filter(None, (walk.prompt if own is None else own, walk.farewell))
-    values = dialog.variables | spec.settings.variables | (condition.variables if condition else {})
+    given = spec.settings.variables | (condition.variables if condition else {})
+    # Python may write any variable. What the study sets is then shown too, as how it starts.
+    scripted = has_python(dialog)
     changing = _written(dialog) | ({"emotion"} if isinstance(walk, WalkUp) else set())
     fixed = {
         folded(key): value
-        for key, value in values.items()
+        for key, value in (given if scripted else dialog.variables | given).items()
         if spelled(key, changing) not in changing
     }
     for line in lines_of(dialog):
         yield filled(line, lambda key: fixed.get(folded(key), f"{{{key}}}"))
+        yield from [line] * scripted
 
 
 def _written(dialog: Dialog) -> set[str]:

@@ -1,6 +1,5 @@
 """Exporting a study: tidy CSV, and an ELAN file for each trial."""
 
-import shutil
 from pathlib import Path
 from typing import TypeAlias
 
@@ -8,6 +7,7 @@ from nodalong.core.actions import Gesture, Say
 from nodalong.core.cues import Cue
 from nodalong.core.inbox import OperatorInput
 from nodalong.core.percepts import FUSED, EmotionScores, Heard, Observation
+from nodalong.files.output import OutputFolder
 from nodalong.records.exports.elan import Annotation, write_elan
 from nodalong.records.recording.reader import Recording
 from nodalong.reports.study.sheet import Sheet
@@ -23,11 +23,17 @@ _EVENT_COLUMNS = ("participant", "trial", "condition", "channel", "start_s", "en
 
 
 def write_exports(data: Data, jobs: int | None) -> list[Path]:
-    """Everything in `exports/` is written afresh. Returns the tables and the ELAN folder."""
-    folder, out = data.study.folder, data.study.folder.exports
-    shutil.rmtree(out, ignore_errors=True)
+    """Returns the tables and the ELAN folder."""
+    output = OutputFolder(data.study.folder.exports)
+    with output.replacing() as draft:
+        tables = _write(data, draft.absolute(), jobs)
+    return [output.placed[name] for name in tables] + [output.path / "elan"] * bool(data.trials)
+
+
+def _write(data: Data, out: Path, jobs: int | None) -> list[str]:
+    folder = data.study.folder.path.absolute()
     tasks = [
-        (p.id, folder.path / data.recording(p.id, take), out / f"elan/{p.id}-{take.slot.name}.eaf")
+        (p.id, folder / data.recording(p.id, take), out / f"elan/{p.id}-{take.slot.name}.eaf")
         for p, take in data.trials
     ]
     events: list[dict[str, object]] = []
@@ -47,7 +53,7 @@ def write_exports(data: Data, jobs: int | None) -> list[Path]:
     }
     for name, sheet in sheets.items():
         sheet.save(out / f"{name}.csv")
-    return [out / f"{name}.csv" for name in sheets] + [out / "elan"] * bool(tasks)
+    return [f"{name}.csv" for name in sheets]
 
 
 def tiers_in(recording: Recording) -> Tiers:
@@ -84,7 +90,7 @@ def tiers_in(recording: Recording) -> Tiers:
 
 
 def _export(task: tuple[str, Path, Path]) -> Tiers:
-    person, recording, out = task
-    tiers = tiers_in(Recording(recording))
-    write_elan(out, tiers, person)
+    person, path, out = task
+    tiers = tiers_in(recording := Recording(path))
+    write_elan(out, tiers, person, recording.header.started_at)
     return tiers

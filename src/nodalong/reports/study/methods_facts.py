@@ -50,7 +50,7 @@ def data_facts(data: Data) -> dict[str, str]:
         ),
         "By stratum": _counted(p.stratum for p in people if p.stratum),
         "At enrolment": "; ".join(_enrolment(data)),
-        "Dates": " to ".join(dict.fromkeys([dates[0], dates[-1]])),
+        "Dates": " to ".join(dict.fromkeys(dates[:1] + dates[-1:])),
         "Outcomes": _counted(t.facts.outcome for _, t in data.trials if t.facts),
         "Takes dropped": _counted(t.dropped.split(":")[0] for t in takes if t.dropped) or "None",
         "Operator's inputs": f"{sum(helped)}, in {len(helped)} trials" if helped else "None",
@@ -60,6 +60,8 @@ def data_facts(data: Data) -> dict[str, str]:
             s.name + f" at {s.rate:g} Hz" * (s.rate > 0) for h in headers for s in h.sensors
         ),
         "Models": _distinct(f"{n} {sha[:12]}" for h in headers for n, sha in h.models.items()),
+        "Model's training data": data.model_note,
+        "Labels corrected": str(sum(bool(data.correction(trial)) for trial in data.trials)),
         "Software": _distinct(f"nodalong {header.nodalong_version}" for header in headers),
     }
     return {name: text for name, text in facts.items() if text}

@@ -1,29 +1,29 @@
 """Writing a study's report and its ethics sheet, with their figures and tables as files."""
 
-import shutil
 from pathlib import Path
 
 from nodalong.files.atomic import write_atomically
+from nodalong.files.output import OutputFolder
 from nodalong.reports.page import write_page
 from nodalong.reports.study.ethics import line_sheet, signal_sheet
 from nodalong.reports.study.methods_facts import data_facts, design_facts
 from nodalong.reports.study.results import Results
 from nodalong.reports.study.sheet import Sheet
 from nodalong.reports.study.tidy import Data
-from nodalong.reports.study.validation import Validation
 from nodalong.scenarios.studies.lab_time import lab_time
 from nodalong.scenarios.studies.progress import status_of
 
 MAX_ROWS = 400  # On the page. The files have them all.
 
 
-def write_report(data: Data, validations: list[Validation]) -> Path:
-    """Everything in `report/` is written afresh. Without data, the report is the ethics sheet."""
-    out = data.study.folder.report
-    results = Results(data, validations) if data.has_takes else None
-    shutil.rmtree(out, ignore_errors=True)
-    ethics = _write_ethics(data, out)
-    return _write_results(data, results, out) if results else ethics
+def write_report(data: Data, results: Results | None) -> Path:
+    """Without results, the report is the ethics sheet."""
+    output = OutputFolder(data.study.folder.report)
+    with output.replacing() as draft:
+        page = _write_ethics(data, draft)
+        if results:
+            page = _write_results(data, results, draft)
+    return output.placed[page.name]
 
 
 def _write_ethics(data: Data, out: Path) -> Path:
@@ -36,7 +36,7 @@ def _write_ethics(data: Data, out: Path) -> Path:
 
 
 def _write_results(data: Data, results: Results, out: Path) -> Path:
-    study, status = data.study, status_of(data.study)
+    study, status = data.study, status_of(data.study, data.audit)
     facts = design_facts(study) | data_facts(data)
     finished = [log for _, log in data.included if len(log.trials) >= study.spec.trials]
     sheets = results.sheets | {"facts": Sheet([{"fact": k, "value": v} for k, v in facts.items()])}

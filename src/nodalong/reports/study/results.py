@@ -32,7 +32,10 @@ class Results:
 
     def __init__(self, data: Data, validations: Sequence[Validation]) -> None:
         self._data, self.validations = data, validations
-        self._label = data.study.spec.analysis.label
+        self.corrected = sum(bool(data.correction(trial)) for trial in data.trials)
+        self.label = data.study.spec.analysis.label.replace("_", "-")
+        self.label += " or corrected" * bool(self.corrected)
+        self.label_counts = Counter(filter(None, map(data.label, data.trials)))
         self.main = next((each for each in validations if each.scores), None)
         self.balance = achieved_balance(data)
         self.sheets = {
@@ -44,11 +47,29 @@ class Results:
             "latencies": self._latency_sheet(),
             "trials": data.trial_sheet(),
             "exclusions": data.exclusion_sheet(),
+            "reviewed": data.review_sheet(),
         }
         self.figures: dict[str, Markup] = {}
         self._draw_accuracy()
         self._draw_confusions()
         self._draw_balance()
+
+    @property
+    def review_note(self) -> str:
+        """What review has changed, and what that does to the UAR."""
+        left_out = len(self.sheets["reviewed"].rows) - self.corrected
+        if not (self.corrected or left_out):
+            return ""
+        note = f"In review, {_counted(self.corrected, 'label')} corrected"
+        note += f" and {_counted(left_out, 'trial')} left out."
+        kind = self._data.study.spec.analysis.label
+        usual = {label_of(take.labels[kind]) for _, take in self._data.trials}
+        if new := [f"{name} ({n})" for name, n in self.label_counts.items() if name not in usual]:
+            note += (
+                f" Only corrected trials are labelled {', '.join(new)}. UAR weighs every label "
+                "alike, however few its trials, so this lowers both the UAR and chance."
+            )
+        return note
 
     def _method_sheet(self) -> Sheet:
         rows: list[dict[str, object]] = []
@@ -86,8 +107,8 @@ class Results:
         guessed = [take.facts for take in takes if take.facts and take.guess != UNSURE]
         asked = [f.variables["confirmed"] for f in guessed if f.variables.get("confirmed")]
         row |= {
-            "robot_right": share(t.guess == self._truth(t) for t in self._judged(takes)),
-            "robot_unsure": share(take.guess == UNSURE for take in self._judged(takes)),
+            "robot_right": share(truth == guess for truth, guess in self._judged(trials)),
+            "robot_unsure": share(guess == UNSURE for _, guess in self._judged(trials)),
             "felt_as_told": share(_felt(t) == t.slot.instructed for t in told if _felt(t)),
             "said_yes": share(answer == "yes" for answer in asked),
             "completed": share(f.outcome == "completed" for f in facts),
@@ -129,7 +150,7 @@ class Results:
         self.figures["by-participant"] = intervals(caption, people, marks)
 
     def _draw_confusions(self) -> None:
-        truth = self._label.replace("_", "-")
+        truth = self.label
         for each in self.validations:
             if scores := each.scores:
                 pairs = Counter(
@@ -141,7 +162,7 @@ class Results:
                 )
                 self._confusion(each.method, each.method, (truth, "judged"), +pairs)
         takes = [take for _, take in self._data.trials]
-        live = Counter((self._truth(take), take.guess) for take in self._judged(takes))
+        live = Counter(self._judged(self._data.trials))
         self._confusion("robot", "The robot, at the time", (truth, "judged"), live)
         felt = Counter(
             (t.slot.instructed, _felt(t)) for t in takes if t.slot.instructed and _felt(t)
@@ -181,11 +202,10 @@ class Results:
         self.figures["carry-over"] = grid("Carry-over", ("first", names), ("then", names), pairs)
         self.figures["positions"] = grid("Positions", ("condition", names), trials, positions)
 
-    def _truth(self, take: Take) -> str:
-        return label_of(take.labels[self._label])
-
-    def _judged(self, takes: list[Take]) -> list[Take]:
-        return [t for t in takes if t.guess and not t.overridden and self._truth(t)]
+    def _judged(self, trials: list[Trial]) -> list[tuple[str, str]]:
+        """The label and the robot's own guess, where there are both."""
+        pairs = ((self._data.label(t), t.take.guess) for t in trials if not t.take.overridden)
+        return list(filter(all, pairs))
 
     def _caption(self, title: str) -> str:
         return f"{title} ({self._data.kind})"
@@ -206,6 +226,10 @@ def wilson_interval(hits: int, total: int) -> tuple[float, float]:
     centre = (hits + _Z**2 / 2) / (total + _Z**2)
     half = _Z * sqrt(hits * (total - hits) / total + _Z**2 / 4) / (total + _Z**2)
     return max(centre - half, 0.0), min(centre + half, 1.0)
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"1 {noun} was" if count == 1 else f"{count} {noun}s were"
 
 
 def _felt(take: Take) -> str:

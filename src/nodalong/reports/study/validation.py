@@ -11,7 +11,8 @@ from nodalong.learning.harness import Harness, folds_of
 from nodalong.learning.method import Method, Options
 from nodalong.learning.registry import method_named
 from nodalong.learning.scores import Scores, score
-from nodalong.learning.sources.study import from_study
+from nodalong.learning.sources.study import dataset_of
+from nodalong.reports.study.tidy import Data
 from nodalong.scenarios.parallel import run_all
 from nodalong.scenarios.studies.study import Study
 
@@ -39,15 +40,17 @@ def configured_methods(study: Study) -> list[tuple[Method, Options]]:
         raise InputError(f"{study.folder.file}, analysis: {error}") from None
 
 
-def validate(study: Study, jobs: int | None) -> list[Validation]:
+def validate(data: Data, jobs: int | None) -> list[Validation]:
     """Each recording is read once, however many methods there are."""
+    study = data.study
     analysis, methods = study.spec.analysis, configured_methods(study)
     if not methods:
         return []
-    dataset = from_study(study.folder.path, analysis.label, analysis.baseline)
+    dataset = dataset_of(study.folder, data.audit, analysis.label, analysis.baseline)
     dataset = replace(dataset, examples=[example for example in dataset.examples if example.label])
     if len(dataset.people) < 2:
         reason = f"needs two participants with {analysis.label.replace('_', '-')} labels"
+        reason += " and a baseline walk" * analysis.baseline
         return [_unscored(method, options, reason) for method, options in methods]
     people = [list(own) for _, own in groupby(dataset.examples, lambda example: example.person)]
     rows = [row for own in run_all(partial(_measure, methods), people, jobs=jobs) for row in own]

@@ -12,6 +12,7 @@ from nodalong.core.geometry import Camera, Pose
 from nodalong.core.samples import ColorFrame, ThermalFrame
 from nodalong.core.value import Array
 from nodalong.files.atomic import write_atomically
+from nodalong.files.output import OutputFolder
 from nodalong.files.tables import Table, read_table, write_table
 from nodalong.scenarios.calibration.thermal import FEWEST_POINTS
 
@@ -36,6 +37,7 @@ def write_stills(folder: Path, color: ColorFrame, thermal: ThermalFrame, placed:
         "colour.png": cv2.cvtColor(color.color, cv2.COLOR_RGB2BGR),
         "thermal.png": cv2.applyColorMap(heat.astype(np.uint8), cv2.COLORMAP_INFERNO),
     }
+    OutputFolder(folder).require_free([*pictures, _CAMERAS, POINTS])
     for name, picture in pictures.items():
         write_atomically(folder / name, cv2.imencode(".png", picture)[1].tobytes())
     cameras = Cameras(1, color.camera, thermal.camera, thermal.sensor, placed)

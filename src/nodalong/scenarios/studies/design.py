@@ -1,21 +1,18 @@
 """A study's design: its file with everything that the file names, and how two designs differ."""
 
-import hashlib
-import inspect
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from nodalong.behaviors.dialog.custom import code_of
-from nodalong.behaviors.dialog.dialog import Dialog, walk
+from nodalong.behaviors.dialog.dialog import Dialog
 from nodalong.behaviors.dialog.loading import dialog_path, load_dialog
-from nodalong.behaviors.dialog.steps import BehaviourStep
 from nodalong.core.errors import InputError, unknown_name
 from nodalong.files.strict import spelled
 from nodalong.files.yaml import Document, Strict, load_yaml, validated
 from nodalong.records.study.entries import Design
 from nodalong.scenarios.rigs.rig_file import RigFile, load_rig
 from nodalong.scenarios.schedules.schedule import make_schedule
+from nodalong.scenarios.studies.materials import code_in, listed_files, short_hash
 from nodalong.scenarios.studies.study_file import StudyFile
 
 # These change nothing that a participant meets.
@@ -37,11 +34,12 @@ def read_design(path: Path) -> tuple[StudyFile, Design, dict[str, Dialog]]:
             declared = dialogs[condition.dialog or spec.dialog].variables
             for key in (k for k in condition.variables if spelled(k, declared) not in declared):
                 raise unknown_name("variable of the dialog", key, declared)
-        hashes = {name: _hash(folder / name) for name in filter(None, [*files, spec.model])}
+        hashes = {name: short_hash(folder / name) for name in filter(None, [*files, spec.model])}
+        hashes |= listed_files(spec, folder)
         hashes |= {
-            f"{name}, {behaviour}": _hash(source)
+            f"{name}, {step.behaviour}": short_hash(source)
             for name, dialog in dialogs.items()
-            for behaviour, source in _code_in(dialog)
+            for step, source in code_in(dialog)
         }
         rig = load_yaml(folder / spec.rig, RigFile) if isinstance(spec.rig, str) else spec.rig
     except InputError as error:
@@ -49,16 +47,6 @@ def read_design(path: Path) -> tuple[StudyFile, Design, dict[str, Dialog]]:
     parts = rig and rig.model_dump(mode="json", exclude=_ADDRESSES, exclude_defaults=True)
     stored = {name: dialog.model_dump(mode="json") for name, dialog in dialogs.items()}
     return spec, Design(spec.model_dump(mode="json") | {"rig": parts}, stored, hashes), dialogs
-
-
-def _code_in(dialog: Dialog) -> Iterator[tuple[str, Path]]:
-    """Each Python behaviour with the file that defines it."""
-    for place in walk(*dialog.roots()):
-        if isinstance(step := place.step, BehaviourStep):
-            if (file := step.behaviour.rpartition(":")[0]) and isinstance(step._origin, Path):
-                yield step.behaviour, step._origin / file
-            elif installed := getattr(inspect.getmodule(code_of(step)), "__file__", None):
-                yield step.behaviour, Path(installed)
 
 
 def rig_of(spec: StudyFile, folder: Path) -> RigFile | None:
@@ -89,7 +77,7 @@ def changes(old: Design, new: Design) -> list[str]:
 
 def _compared(design: Design) -> dict[str, Any]:
     study = {key: value for key, value in design.study.items() if key not in _NOT_DESIGN}
-    return study | {"dialogs": design.dialogs, "files": design.files}
+    return study | {"dialogs": design.dialogs, "files": design.files}  # Hashes, for the names.
 
 
 def _with_defaults(design: Design) -> Design:
@@ -119,11 +107,3 @@ def _differences(old: Any, new: Any, place: str) -> Iterator[str]:
 def _brief(value: Any) -> str:
     text = "nothing" if value is None else f"{value:g}" if isinstance(value, float) else str(value)
     return text if len(text) <= 60 else f"{text[:59]}…"
-
-
-def _hash(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()[:16]
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error

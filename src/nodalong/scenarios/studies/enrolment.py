@@ -3,10 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from nodalong.core.errors import InputError, choice
 from nodalong.files.strict import spelled
 from nodalong.records.dates import now
-from nodalong.records.study.entries import Answers, Participant
+from nodalong.records.study.entries import Answers, Marks, Participant
+from nodalong.records.study.folder import number_of
+from nodalong.records.study.identity import marks_for
 from nodalong.scenarios.schedules.schedule import JOINER, pseudonym
 from nodalong.scenarios.studies.forms import Given, completed
 from nodalong.scenarios.studies.study import Study
@@ -21,6 +25,7 @@ class Applicant:
     stratum: str
     code: str = ""
     source: str = ""
+    marks: Marks | None = None  # Without them, the person is known by their code.
 
 
 def applicant(
@@ -46,34 +51,30 @@ def excused(spec: StudyFile, given: Given) -> list[str]:
     ]
 
 
-def admit(study: Study, applicants: Sequence[Applicant], roster: str = "") -> list[Participant]:
-    """Enrol all of them or none. A row that was vacated is filled before any later one."""
+def admit(study: Study, applicants: Sequence[Applicant]) -> list[Participant]:
+    """Enrol all of them or none, even if killed. A vacated row is filled before any later one."""
     folder = study.folder
     with folder.lock():
-        ledger, enrolled = folder.ledger(), folder.participants()
-        if roster and roster in ledger.rosters:
-            raise InputError("this roster has already been imported")
+        ledger, enrolled = folder.undo_unfinished_import(), folder.participants()
         free = free_places(study, enrolled)
         codes = {p.code.casefold(): p.id for p in enrolled if p.code}
-        ledger.issued = max([ledger.issued, *(int(p.id[1:]) for p in enrolled)])
+        issued = max([ledger.issued, *(number_of(p.id) for p in enrolled)])
         admitted = []
-        for each in applicants:
+        for number, each in enumerate(applicants, issued + 1):
             if each.code.casefold() in codes:
                 known = codes[each.code.casefold()]
                 raise InputError(f"{each.source}the code {each.code!r} is already {known}'s")
             if not free[each.stratum]:
                 raise InputError(each.source + _full(each.stratum, free))
-            ledger.issued += 1
-            person, place = pseudonym(ledger.issued), free[each.stratum].pop(0)
+            person, place = pseudonym(number), free[each.stratum].pop(0)
             codes |= {each.code.casefold(): person} if each.code else {}
-            consent = study.spec.consent
-            admitted.append(
-                Participant(person, each.stratum, place, consent, now(), each.answers, each.code)
-            )
-        ledger.rosters += [roster] if roster else []
-        folder.save_ledger(ledger)
+            marks = each.marks or marks_for(ledger, {"code": each.code})
+            entry = person, each.stratum, place, study.spec.consent, now(), each.answers, each.code
+            admitted.append(Participant(*entry, marks=marks))
+        folder.save_ledger(replace(ledger, admitting=issued + 1))
         for participant in admitted:
             folder.save_participant(participant)
+        folder.save_ledger(replace(ledger, issued=issued + len(admitted)))
     return admitted
 
 

@@ -172,6 +172,16 @@ def questions_in(forms: Iterable[Form]) -> dict[str, Item]:
 
 def completed(forms: Forms, given: Given, excused: Iterable[str] = ()) -> Answers:
     """Checked answers with their scores. Scores that are given or `excused` spare their form."""
+    answers, missing = answered(forms, given, excused)
+    if missing:
+        instead = [n for form in forms if form.items.keys() & missing for n in form.scores]
+        scores = f" The score {' and '.join(instead)} will do for its items." if instead else ""
+        raise InputError(f"no answer to {', '.join(missing)}.{scores}")
+    return answers
+
+
+def answered(forms: Forms, given: Given, excused: Iterable[str] = ()) -> tuple[Answers, list[str]]:
+    """As `completed`, with the items that still need an answer."""
     questions = questions_in(forms)
     answers = Answers()
     for typed, value in given.items():
@@ -186,11 +196,7 @@ def completed(forms: Forms, given: Given, excused: Iterable[str] = ()) -> Answer
         for name, score in form.scored(answers).items():
             if not math.isclose(float(answers.setdefault(name, score)), float(score), abs_tol=0.05):
                 raise InputError(f"{name} is given as {answers[name]}, but its items make {score}")
-    if missing:
-        instead = [n for form in forms if form.items.keys() & missing for n in form.scores]
-        scores = f" The score {' and '.join(instead)} will do for its items." if instead else ""
-        raise InputError(f"no answer to {', '.join(missing)}.{scores}")
-    return answers
+    return answers, missing
 
 
 def is_settled(form: Form, answers: Given, excused: Iterable[str]) -> bool:

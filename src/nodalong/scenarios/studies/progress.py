@@ -3,11 +3,9 @@
 from collections.abc import Iterator
 
 import msgspec
-from msgspec.structs import replace
 
-from nodalong.core.errors import InputError
+from nodalong.records.study.audit import Audit, AuditedVisit
 from nodalong.records.study.entries import Participant, Slot, Take, VisitLog
-from nodalong.records.study.folder import opened
 from nodalong.scenarios.studies.enrolment import free_places
 from nodalong.scenarios.studies.forms import Forms
 from nodalong.scenarios.studies.study import Study
@@ -31,7 +29,7 @@ class Progress(msgspec.Struct, frozen=True):
 
 
 class Status(msgspec.Struct, frozen=True):
-    """`trials` leaves out practice, baselines, dropped takes and excluded participants."""
+    """`trials` are those that count in the results. `damage` names each file that is unreadable."""
 
     study: str
     title: str
@@ -44,22 +42,14 @@ class Status(msgspec.Struct, frozen=True):
     design: int
     design_changes: list[str]
     notes: list[str]
+    damage: list[str] = []
 
 
-def status_of(study: Study) -> Status:
-    enrolled, ledger = study.folder.participants(), study.folder.ledger()
-    people, has_data = [], False
-    for participant in enrolled:
-        try:
-            log = study.folder.log(participant.id, ledger.simulated)
-        except InputError as error:  # One person's file must not hide the others.
-            unknown = progress_of(study, participant, VisitLog())
-            people.append(replace(unknown, next=None, gaps=[str(error)], damaged=True))
-            has_data = True
-        else:
-            people.append(progress_of(study, participant, log))
-            has_data |= bool(log.takes)
-    free = free_places(study, enrolled)
+def status_of(study: Study, found: Audit) -> Status:
+    ledger = study.folder.ledger()
+    people = [progress_of(study, visit) for visit in found.visits]
+    has_data = any(visit.log.takes or visit.unreadable for visit in found.visits)
+    free = free_places(study, [visit.participant for visit in found.visits])
     return Status(
         str(study.folder.path.resolve()),
         study.spec.title,
@@ -72,21 +62,38 @@ def status_of(study: Study) -> Status:
         study.designs[-1].number if study.designs else 0,
         study.changes if has_data else [],
         study.design.notes,
+        study.damage + found.damage,
     )
 
 
-def progress_of(study: Study, participant: Participant, log: VisitLog) -> Progress:
-    slots = study.slots_of(participant, log)
-    due = remaining(slots, log)
+def progress_of(study: Study, visit: AuditedVisit) -> Progress:
+    participant, slots = visit.participant, study.slots_of(visit.participant, visit.log)
+    planned = sum(slot.kind == "trial" for slot in slots)
+    due = remaining(slots, visit.log) if planned and not visit.unreadable else []
+    if visit.unreadable:
+        gaps = visit.damage
+    elif not planned:
+        gaps = [no_row(participant)]
+    else:
+        gaps = list(_gaps(study, visit, due))
     return Progress(
         participant.id,
         participant.stratum,
         participant.place,
-        len(log.trials),
-        sum(slot.kind == "trial" for slot in slots),
+        len(visit.counted.trials),
+        planned,
         due[0] if due else None,
-        list(_gaps(study, participant, log, due)),
+        gaps,
         participant.excluded,
+        visit.unreadable,
+    )
+
+
+def no_row(participant: Participant) -> str:
+    row = f"row {participant.place}" + f" of {participant.stratum}" * bool(participant.stratum)
+    return (
+        f"the design no longer has a row for {participant.id}, who was given {row}. "
+        "Put that stratum or row back, or exclude them"
     )
 
 
@@ -97,7 +104,7 @@ def remaining(slots: list[Slot], log: VisitLog) -> list[Slot]:
 
 def lacks_report(study: Study, take: Take) -> bool:
     asked = bool(study.spec.forms.after_trial) and take.slot.kind == "trial"
-    return asked and take.kept and take.answers is None
+    return asked and take.kept and (take.answers is None or bool(take.unanswered))
 
 
 def report_due(study: Study, log: VisitLog) -> Take | None:
@@ -109,18 +116,16 @@ def closing_due(study: Study, slots: list[Slot], log: VisitLog) -> Forms:
     return study.spec.forms.after_visit if waiting else ()
 
 
-def _gaps(study: Study, participant: Participant, log: VisitLog, due: list[Slot]) -> Iterator[str]:
+def _gaps(study: Study, visit: AuditedVisit, due: list[Slot]) -> Iterator[str]:
+    log = visit.log
     yield from (f"{name} was given up ({reason})" for name, reason in log.waived.items())
-    folder = study.folder.takes_folder(participant.id, study.folder.ledger().simulated)
-    on_disk = {path.name for path in folder.glob("*.mcap")}
     slots: dict[str, list[str]] = {}
     for take in log.takes:
         if take.facts and take.kept and take.slot.kind != "practice":
-            faults = take.facts.weaknesses() + ["no self-report"] * lacks_report(study, take)
-            if take.file_name not in on_disk:
-                faults.append("the recording is missing")
-            elif not ((recording := opened(folder / take.file_name)) and recording.complete):
-                faults.append("the recording is unreadable or cut short")
+            faults = take.facts.weaknesses()
+            if lacks_report(study, take):
+                faults.append("an unfinished self-report" if take.answers else "no self-report")
+            faults += filter(None, [visit.faults.get(take.slot.name)])
             if (outcome := take.facts.outcome) != "completed":
                 faults.append(outcome.replace("_", " "))
             for fault in faults:

@@ -107,8 +107,6 @@ def _found(path: Path, source: Study, design: Design, mark: str) -> None:
 def _enrol_stand_ins(study: Study, seed: int) -> None:
     folder = study.folder
     enrolled = folder.participants()
-    if not (ledger := folder.ledger()).withdrawn:  # A crash may have spent pseudonyms on nobody.
-        folder.save_ledger(msgspec.structs.replace(ledger, issued=len(enrolled)))
     seats = [(s, place) for s, places in free_places(study, enrolled).items() for place in places]
     admit(study, [_stand_in(study, stratum, place, seed) for stratum, place in seats])
 

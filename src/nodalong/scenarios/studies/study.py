@@ -5,16 +5,18 @@ from pathlib import Path
 from typing import Any
 
 from nodalong.behaviors.dialog.dialog import Dialog
-from nodalong.core.errors import InputError
+from nodalong.core.errors import DamagedFileError, InputError
+from nodalong.files.models import load_model
 from nodalong.files.strict import spelled
 from nodalong.files.yaml import validated
 from nodalong.records.dates import now
-from nodalong.records.study.entries import Participant, Slot, VisitLog
+from nodalong.records.study.entries import Design, Ledger, Participant, Slot, VisitLog
 from nodalong.records.study.folder import StudyFolder
 from nodalong.scenarios.plan import Plan
 from nodalong.scenarios.protocols.walk_up import WalkUp
 from nodalong.scenarios.rigs.rig_file import RigFile
 from nodalong.scenarios.studies.design import add_schedule, changes, read_design, rig_of
+from nodalong.scenarios.studies.materials import listed_files, noticed_files
 from nodalong.scenarios.studies.study_file import Condition, StudyFile
 
 NEUTRAL = Condition(emotion="neutral")
@@ -30,7 +32,8 @@ class Study:
     def __init__(self, path: Path | str, dialogs: dict[str, Dialog] | None = None) -> None:
         self.folder = StudyFolder(path)
         self.ledger = self.folder.ledger()
-        self.designs = self.folder.designs()
+        self.damage: list[str] = []
+        self.designs = self.folder.designs(self.damage)
         if self.ledger.rehearsal and self.designs:
             self.design = self.designs[-1]
             self.spec = validated(self.design.study, StudyFile, str(self.folder.path))
@@ -39,7 +42,7 @@ class Study:
         self.dialogs = dialogs or {
             name: validated(data, Dialog, name) for name, data in self.design.dialogs.items()
         }
-        self.changes = changes(self.designs[-1], self.design) if self.designs else []
+        self.changes = self._changes_since(self.designs, self.ledger)
         if self.designs and not self.changes:
             adopted = self.designs[-1]
             self.design.orders, self.design.notes = adopted.orders, adopted.notes
@@ -65,26 +68,86 @@ class Study:
 
     def adopt(self, amendment: str | None) -> None:
         """Record the design before it is used. Once there is data, a change needs a reason."""
+        designs = self.folder.designs()
         if self.design.number:
+            self.accept_noticed_files()
             return
         if not amendment and self.needs_amendment:
-            raise InputError(
-                f"{self.folder.file} has changed since trials were recorded ({self.changed}). "
-                'Undo the change, or record it with --amend "the reason".'
-            )
-        designs = self.folder.designs()
-        if designs and not changes(designs[-1], self.design):  # Another process has just done it.
+            raise self._unrecorded(self.changed)
+        if designs and not self._changes_since(designs, self.folder.ledger()):
+            # Another process has just done it.
             self.design.number = designs[-1].number
         else:
             self.design.number = designs[-1].number + 1 if designs else 1
             self.design.adopted_at, self.design.changes = now(), self.changes
             self.design.reason = amendment or "changed before any data" * bool(designs)
             self.folder.save_design(self.design)
+        self.accept_noticed_files()
         self.designs, self.changes = self.folder.designs(), []
+
+    def accept_noticed_files(self) -> None:
+        """Also called after each take, so that a log which a behaviour writes is no change."""
+        if noticed := self._noticed():
+            with self.folder.lock():
+                ledger = self.folder.ledger()
+                if ledger.noticed != noticed:
+                    ledger.noticed = noticed
+                    self.folder.save_ledger(ledger)
+
+    def require_same_files(self) -> None:
+        """Behaviours read their files afresh in each trial, so an edit counts within a visit."""
+        if self.ledger.rehearsal:
+            return
+        listed = listed_files(self.spec, self.folder.path)
+        changed = [name for name, digest in listed.items() if self.design.files.get(name) != digest]
+        if changed := changed + self._noticed_changes(self.folder.ledger()):
+            raise self._unrecorded(f"files: {', '.join(changed)}")
+
+    def _unrecorded(self, changed: str) -> InputError:
+        return InputError(
+            f"{self.folder.file} has changed since trials were recorded ({changed}). "
+            'Undo the change, or record it with --amend "the reason".'
+        )
+
+    def _noticed(self) -> dict[str, str]:
+        if self.ledger.rehearsal:
+            return {}
+        found = noticed_files(self.spec, self.dialogs.values(), self.folder.path)
+        return {name: digest for name, digest in found.items() if name not in self.design.files}
+
+    def _noticed_changes(self, ledger: Ledger) -> list[str]:
+        noticed = self._noticed() | self.design.files if ledger.noticed else {}
+        return [name for name, digest in ledger.noticed.items() if noticed.get(name) != digest]
+
+    def _changes_since(self, designs: list[Design], ledger: Ledger) -> list[str]:
+        if not designs:
+            return []
+        named = [f"{name}, which a behaviour names" for name in self._noticed_changes(ledger)]
+        return changes(designs[-1], self.design) + named
+
+    @property
+    def has_takes(self) -> bool:
+        try:
+            return any(log.takes for _, log in self.visits())
+        except DamagedFileError:
+            return True
 
     @property
     def needs_amendment(self) -> bool:
-        return bool(self.changes) and any(log.takes for _, log in self.visits())
+        return bool(self.changes) and self.has_takes
+
+    @cached_property
+    def has_simulated_model(self) -> bool:
+        """Whether the study names a model that was fitted to simulated people."""
+        if self.ledger.rehearsal or not self.spec.model:
+            return False
+        return not load_model(self.folder.path / self.spec.model).card.real_data
+
+    @property
+    def model_warning(self) -> str:
+        if not self.has_simulated_model or self.simulated:
+            return ""
+        return f"{self.spec.model} was fitted to simulated people, and will judge real ones."
 
     @property
     def changed(self) -> str:

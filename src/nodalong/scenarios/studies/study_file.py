@@ -170,6 +170,9 @@ class StudyFile(Strict):
     model: str | None = Field(
         default=None, description="The emotion model that the robot judges with."
     )
+    files: tuple[str, ...] = Field(
+        default=(), description="Further files or folders that must not change unnoticed."
+    )
     record: Record = Record()
     consent: str = "I agree to take part, and to be recorded."
     retention: str = ""

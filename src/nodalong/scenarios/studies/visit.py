@@ -9,20 +9,22 @@ from nodalong.core.errors import DeviceError, InputError, NodalongError, choice
 from nodalong.core.seeds import stream
 from nodalong.files.strict import spelled
 from nodalong.records.dates import now
+from nodalong.records.recording.reader import Recording
+from nodalong.records.study.audit import audited, checksum_of
 from nodalong.records.study.entries import Answers, Participant, Pause, Slot, Take
 from nodalong.records.study.facts import CRASHED, Tally, facts_in
-from nodalong.records.study.folder import opened
 from nodalong.scenarios.engine import DEVICE_FAILURES
 from nodalong.scenarios.loop import Watcher, run_trial
 from nodalong.scenarios.plan import Plan
 from nodalong.scenarios.setup import Setup
 from nodalong.scenarios.simulation import World
 from nodalong.scenarios.studies.cast import StandIn, made_up
-from nodalong.scenarios.studies.forms import Forms, Given, completed, questions_in
+from nodalong.scenarios.studies.forms import Forms, Given, answered, completed, questions_in
 from nodalong.scenarios.studies.progress import (
     Progress,
     closing_due,
     lacks_report,
+    no_row,
     progress_of,
     remaining,
     report_due,
@@ -42,14 +44,18 @@ def visiting(
 ) -> Iterator["Visit"]:
     """Hold the participant against other processes, and take up their visit where it stands."""
     folder = study.folder
-    with folder.lock_person(folder.participant(person).id, wait):
-        participant = folder.participant(person)
-        if participant.excluded:
-            raise InputError(f"{participant.id} is excluded ({participant.excluded})")
+    with folder.lock_person(folder.id_of(person), wait):
+        participant = _included(study, person)
         with folder.lock():
             _settle_kind(study, rigging.simulated)
             study.adopt(amend)
         yield Visit(study, participant, rigging)
+
+
+def _included(study: Study, person: str) -> Participant:
+    if (participant := study.folder.participant(person)).excluded:
+        raise InputError(f"{participant.id} is excluded ({participant.excluded})")
+    return participant
 
 
 def _settle_kind(study: Study, simulated: bool) -> None:
@@ -58,7 +64,7 @@ def _settle_kind(study: Study, simulated: bool) -> None:
         return
     if ledger.rehearsal:
         raise InputError(f"{study.folder.path} is a rehearsal, and never takes real people")
-    has_data = any(visit.takes for _, visit in study.visits())
+    has_data = study.has_takes
     if has_data and simulated:
         raise InputError(
             f"{study.folder.path} holds trials of real people, and this rig is simulated. "
@@ -83,7 +89,7 @@ class Visit:
         self.log = study.folder.log(participant.id, self.simulated)
         self.slots = study.slots_of(participant, self.log)
         if not any(slot.kind == "trial" for slot in self.slots):
-            raise InputError(f"{study.folder.file} no longer has a row for {participant.id}")
+            raise InputError(no_row(participant))
         self._rigging, self._saving = rigging, threading.Lock()
         self._stand_in = StandIn(study.spec.rehearsal, rigging.seed, participant.id)
         for take in self.log.takes:
@@ -95,12 +101,14 @@ class Visit:
 
     def progress(self) -> Progress:
         """This is also the completeness check."""
-        return progress_of(self.study, self.participant, self.log)
+        return progress_of(self.study, audited(self.participant, self.log, self.folder, False))
 
     def run_next(self, watchers: Sequence[Watcher] = ()) -> Take:
         """Run and record the next trial. A take that comes back `dropped` leaves it still to do."""
         if (slot := self.next_slot()) is None:
             raise InputError(f"{self.participant.id} has done every trial")
+        _included(self.study, self.participant.id)  # A roster may have changed their consent.
+        self.study.require_same_files()
         self._check_disk()
         take = self._new_take(slot)
         plan = self._plan(take)
@@ -155,13 +163,23 @@ class Visit:
         """The latest take, if its self-report is still to be given."""
         return report_due(self.study, self.log)
 
-    def report(self, answers: Given, trial: int | None = None) -> Answers:
-        """Store the self-report of the latest trial, or of the numbered one."""
+    def report(self, answers: Given, trial: int | None = None, partial: bool = False) -> Answers:
+        """Store the self-report of the latest trial, or of the numbered one.
+
+        With `partial`, it is stored although items are unanswered, and those can be given later.
+        """
         numbered = (take for take in self.log.trials if take.slot.number == trial)
         take = self.awaiting_report() if trial is None else next(numbered, None)
         if take is None or not lacks_report(self.study, take):
             raise InputError("that trial is not waiting for a self-report")
-        take.answers = completed(self.study.spec.forms.after_trial, answers)
+        forms = self.study.spec.forms.after_trial
+        scores = {name for form in forms for name in form.scores}  # They are worked out afresh.
+        typed = {key: value for key, value in answers.items() if value not in (None, "")}
+        earlier = {k: v for k, v in (take.answers or {}).items() if k not in scores}
+        given = earlier | typed
+        take.answers, take.unanswered = (
+            answered(forms, given) if partial else (completed(forms, given), [])
+        )
         self._save()
         return take.answers
 
@@ -196,6 +214,7 @@ class Visit:
         attempt = 1 + max((t.attempt for t in self._takes_of(slot)), default=0)
         void = [*INTERRUPTIONS, *self.study.spec.repeat_after]
         take = Take(slot, attempt, self.study.design.number, now(), {}, void)
+        take.simulated_model = bool(self.study.model_warning)
         while (self.folder / take.file_name).exists():  # As after a log was restored from a backup.
             take.attempt += 1
         return take
@@ -228,6 +247,8 @@ class Visit:
 
     def _after(self, take: Take) -> None:
         spec = self.study.spec
+        if take.kept:
+            take.checksum = checksum_of(self.folder / take.file_name)
         outcomes = [t.facts.outcome for t in self._takes_of(take.slot) if t.facts]
         # An operator mends a device that fails. In a rehearsal nobody does.
         counted = (*spec.repeat_after, *DEVICE_FAILURES * bool(self.study.ledger.rehearsal))
@@ -235,10 +256,13 @@ class Visit:
         if outcomes[-1] in counted and len(spoiled) >= spec.attempts:
             self.log.waived[take.slot.name] = f"{len(spoiled)} takes were spoiled"
         self._save()
+        self.study.accept_noticed_files()
 
     def _recover(self, take: Take, cause: str = "") -> None:
-        recording = opened(self.folder / take.file_name)
-        take.close(facts_in(recording, take.rates) if recording else Tally(1, {}).facts())
+        try:
+            take.close(facts_in(Recording(self.folder / take.file_name), take.rates))
+        except InputError:
+            take.close(Tally(1, {}).facts())
         if cause and take.dropped:
             take.dropped = cause.replace(str(self.folder / take.file_name), "the disk")
         self._after(take)
