@@ -19,10 +19,13 @@ lint: .venv/dev
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
-.venv/all: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --prefer-binary -e ".[all]"
+# The versions that were tested. `make PINS=` takes the newest that pyproject.toml allows.
+PINS ?= --constraint constraints.txt
+
+.venv/all: pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --prefer-binary $(PINS) -e ".[all]"
 	touch $@
 
 .venv/dev: .venv/all
-	$(BIN)/python -m pip install --quiet --prefer-binary -e ".[all,dev]"
+	$(BIN)/python -m pip install --quiet --prefer-binary $(PINS) -e ".[all,dev]"
 	touch $@

@@ -10,7 +10,6 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.sitter import Sitter, film, looking_at
 from nodalong.core.emotions import EMOTIONS
 from nodalong.core.seeds import stream
 from nodalong.files.models import shipped_model
@@ -21,6 +20,7 @@ from nodalong.sim.people.appearance import draw_build
 from training.action_units import face_units
 from training.expression_data import fer_faces, lfw_faces
 from training.face_data import still
+from training.sitter import Sitter, film, looking_at
 
 UNITS = shipped_model("action-units").card.labels
 LABELS = EMOTIONS[:7]

@@ -3,10 +3,11 @@
 from collections import Counter
 
 from nodalong.behaviors.dialog.loading import load_dialog
-from nodalong.scenarios.loop import run_trial
-from nodalong.scenarios.plan import Plan
-from nodalong.scenarios.settings import Settings
-from nodalong.scenarios.simulation import World, simulate
+from nodalong.rigs.building import simulate
+from nodalong.rigs.rig_file import World
+from nodalong.runtime.loop import run_trial
+from nodalong.runtime.plan import Plan
+from nodalong.runtime.settings import Settings
 from nodalong.sim.people.script import PersonScript
 
 SEEDS = 25

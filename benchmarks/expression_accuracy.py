@@ -19,12 +19,13 @@ from nodalong.core.geometry import Pose, bearing
 from nodalong.core.percepts import EmotionScores
 from nodalong.core.profile import PEPPER
 from nodalong.core.seeds import stream
-from nodalong.perception.appraisal import Appraiser
-from nodalong.perception.emotion import Episode, Portrait, default_face
+from nodalong.perception.appraisal import EmotionEstimator
+from nodalong.perception.emotion import Episode, Portrait
 from nodalong.perception.expression.reading import read_still
 from nodalong.perception.face.mesh import FaceMesh
 from nodalong.perception.face.stills import cropped_mesh, faces_in
 from nodalong.perception.pipeline import Perception
+from nodalong.perception.recognisers import default_face
 from nodalong.sim.people.person import SimulatedPerson
 from nodalong.sim.people.script import PersonScript
 from nodalong.sim.scene import Scene
@@ -99,7 +100,7 @@ def watched(identity, emotion, speaking=False, light=1.0):
     lens = replace(PEPPER.camera, pose=neck.then(PEPPER.camera.pose), rest_position=viewpoint)
     scene, rng = Scene([person], light=lambda _: light), stream(identity, "camera")
     camera = SimulatedCamera("camera", scene, lambda: lens, rng, depth=False)
-    perception = Perception(Appraiser(RECOGNISER))
+    perception = Perception(EmotionEstimator(RECOGNISER))
     seen = (p for step in range(8) for p in perception.observe(camera.read(1 + step / 10)).percepts)
     labels = [p.label for p in seen if isinstance(p, EmotionScores) and p.modality == "face"]
     return person.build.skin_tone, labels[-1] if labels else UNSURE

@@ -7,9 +7,9 @@ import math
 
 import numpy as np
 
-from benchmarks.sitter import SMILE, Sitter, film, looking_at
 from nodalong.perception.face.decoder import FaceDecoder
 from nodalong.sim.figure import Build
+from training.sitter import SMILE, Sitter, film, looking_at
 
 BUILDS = [
     Build(1.58 + 0.05 * (n * 5 % 6), n % 2, 0.3 + 0.08 * n, 0.15 * (n * 2 % 5), n / 5, style=n)

@@ -15,9 +15,10 @@ from nodalong.learning.harness import Harness, folds_of
 from nodalong.learning.registry import method_named
 from nodalong.learning.scores import score
 from nodalong.learning.sources.simulated import walk_up
-from nodalong.perception.emotion import Judgement, Portrait, default_face, default_gait
+from nodalong.perception.emotion import Judgement, Portrait
 from nodalong.perception.face.mesh import FaceMesh
 from nodalong.perception.fusion import fuse
+from nodalong.perception.recognisers import default_face, default_gait
 from nodalong.sim.people.appearance import Expression, draw_build
 from training.rendered_faces import photograph
 

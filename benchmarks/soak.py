@@ -19,11 +19,11 @@ from nodalong.api.trial import report_on
 from nodalong.core.clock import Clock
 from nodalong.core.rig import Rig
 from nodalong.core.seeds import stream
-from nodalong.perception.appraisal import Appraiser
+from nodalong.perception.appraisal import EmotionEstimator
 from nodalong.perception.pipeline import Perception
-from nodalong.scenarios.open_day import OpenDay
-from nodalong.scenarios.plan import Plan
-from nodalong.scenarios.setup import Setup
+from nodalong.runtime.open_day import OpenDay
+from nodalong.runtime.plan import Plan
+from nodalong.runtime.setup import Setup
 from nodalong.sim.people.person import SimulatedPerson
 from nodalong.sim.people.script import PersonScript
 from nodalong.sim.pepper.robot import SimulatedPepper
@@ -68,7 +68,7 @@ def party(number, now):
 def soak(hours, folder):
     clock, people, sizes = Clock(), [], []
     robot, camera, kinect = SimulatedPepper(people), Relay("camera"), Relay("kinect")
-    setup = Setup(Rig(clock, [camera, kinect], robot), Perception(Appraiser()), False, False)
+    setup = Setup(Rig(clock, [camera, kinect], robot), Perception(EmotionEstimator()), False, False)
     viewpoint = robot.camera().viewpoint
 
     def come_and_go():

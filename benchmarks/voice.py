@@ -15,7 +15,7 @@ from nodalong.api.learning import Evaluation
 from nodalong.core.samples import AudioBlock
 from nodalong.core.seeds import stream
 from nodalong.files.sound import RATE
-from nodalong.perception.emotion import default_voice
+from nodalong.perception.recognisers import default_voice
 from nodalong.perception.voice.decoder import spoken_in
 from training.speech_data import dataset_of, unpacked
 

@@ -12,7 +12,7 @@ from nodalong.core.seeds import stream
 from nodalong.files.models import SHIPPED, Card, ModelFile, save_model
 from nodalong.learning.faces.afers import clm_of
 from nodalong.perception.classical.afers import Chip
-from nodalong.perception.classifiers.storage import stored
+from nodalong.perception.classifiers.scores import stored
 from nodalong.perception.emotion import Portrait
 from training.face_data import GENKI_CREDIT, GENKI_TERMS, genki_meshes, held_out
 

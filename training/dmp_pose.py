@@ -14,8 +14,8 @@ from nodalong.files.models import SHIPPED, ModelFile, save_model
 from nodalong.learning.depth.poses import PoseHarness
 from nodalong.learning.depth.saleh import PatternOptions
 from nodalong.learning.depth.simulated import simulated_depth
-from nodalong.learning.fitting.linear_svm import fit_linear_svm
-from nodalong.perception.classifiers.storage import stored
+from nodalong.learning.fitting.svm import fit_linear_svm
+from nodalong.perception.classifiers.scores import stored
 from nodalong.perception.depth.dmp import Pattern
 from nodalong.perception.emotion import DEFAULT_POSE
 

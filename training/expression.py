@@ -16,7 +16,7 @@ from scipy.optimize import minimize_scalar
 
 from nodalong.core.emotions import EMOTIONS
 from nodalong.files.models import SHIPPED, Card, ModelFile, save_model
-from nodalong.learning.fitting.expression import Network, epochs_of
+from nodalong.learning.fitting.expression import TrainableNetwork, epochs_of
 from nodalong.perception.classifiers.scores import softmax
 from nodalong.perception.emotion import DEFAULT_FACE
 from nodalong.perception.expression.recogniser import NetworkRecogniser
@@ -88,7 +88,7 @@ def calibrated(arrays, views, labels):
 def main(data, work):
     torch.set_num_threads(1)
     torch.manual_seed(0)
-    fer, network = fer_training(data), Network(len(FER_LABELS))
+    fer, network = fer_training(data), TrainableNetwork(len(FER_LABELS))
     stage(network, work / "pretrained.pt", fer, PRETRAINING)
     rendered = renders(work / "renders.npz", "fitted", RENDERED_PEOPLE)
     torch.manual_seed(1)

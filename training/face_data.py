@@ -17,7 +17,7 @@ from nodalong.core.samples import ColorFrame
 from nodalong.core.value import Array
 from nodalong.files.media import assumed_camera
 from nodalong.perception.face.detector import FaceDetector, whole
-from nodalong.perception.face.mesh import FaceMesh, Mesh
+from nodalong.perception.face.mesh import FaceMesh, FittedMesh
 
 GENKI_CREDIT = "http://mplab.ucsd.edu, The MPLab GENKI-4K Dataset"
 GENKI_TERMS = "GENKI-4K asks for acknowledgement and has no formal licence. No image is included."
@@ -46,7 +46,7 @@ def still(color: Array) -> ColorFrame:
     return ColorFrame("camera", 0.0, assumed_camera(color), color)
 
 
-def genki_meshes(data: Path) -> Iterator[tuple[dict[str, str], Array, Mesh]]:
+def genki_meshes(data: Path) -> Iterator[tuple[dict[str, str], Array, FittedMesh]]:
     """The labels, image and mesh of each GENKI photograph in which the face is clear."""
     detector, network = FaceDetector.short_range(), FaceMesh()
     for row, color in labelled(data / "genki4k"):

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from benchmarks.sitter import Sitter, film, looking_at
 from nodalong.core.emotions import EMOTIONS, WALK_UP_EMOTIONS
 from nodalong.core.seeds import stream
 from nodalong.perception.emotion import Portrait
@@ -10,6 +9,7 @@ from nodalong.perception.expression.views import views_of
 from nodalong.perception.face.mesh import FaceMesh
 from nodalong.perception.face.region import Region
 from nodalong.sim.people.appearance import Expression, draw_build
+from training.sitter import Sitter, film, looking_at
 
 # Rendered contempt is left out, because it is too like a closed-lipped smile.
 SHOTS = WALK_UP_EMOTIONS * 3 + ("surprised", "fearful", "disgusted")

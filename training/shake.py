@@ -12,8 +12,8 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from nodalong.behaviors.interpreter.evidence import Evidence
-from nodalong.behaviors.interpreter.reader import FaceReader
+from nodalong.behaviors.interpreter.cue_detector import CueDetector
+from nodalong.behaviors.interpreter.meanings import Evidence
 from nodalong.behaviors.interpreter.settings import InterpreterSettings
 from nodalong.behaviors.interpreter.shake_scorer import MODEL, ShakeFeatures, is_plain_shake
 from nodalong.files.models import SHIPPED, Card, ModelFile, save_model
@@ -39,7 +39,7 @@ def candidates_in(clip: Clip) -> list[tuple[float, ShakeFeatures]]:
         asked.append((reader.time, features))
         return False
 
-    reader = FaceReader(clip.faces[0], InterpreterSettings(), Evidence(0), lambda: False, refuse)
+    reader = CueDetector(clip.faces[0], InterpreterSettings(), Evidence(0), lambda: False, refuse)
     for face in clip.faces:
         reader.see(face)
     reader.miss(reader.time)

@@ -8,11 +8,11 @@ import numpy as np
 from nodalong.core.emotions import WALK_UP_EMOTIONS
 from nodalong.core.seeds import stream
 from nodalong.files.models import SHIPPED, Card, ModelFile, save_model
-from nodalong.perception.emotion import default_voice
+from nodalong.perception.recognisers import default_voice
 from nodalong.perception.voice.decoder import VoiceDecoder
-from nodalong.sim.overheard import Overheard
 from nodalong.sim.people.person import SimulatedPerson
 from nodalong.sim.people.script import PersonScript, Reaction
+from nodalong.sim.robot_speech import RobotSpeechLog
 from nodalong.sim.sensors.microphone import SimulatedMicrophone
 
 LINES = {"word": "yes", "phrase": "no, not really", "sentence": "I am looking for the meeting room"}
@@ -23,7 +23,7 @@ def answer(emotion: str, line: str, seed: int) -> list[float]:
     """The scores of someone standing at 1 m, or zeros if they were not heard as speech."""
     script = PersonScript(emotion=emotion, route="stand", reactions=(Reaction(at=1, say=line),))
     person = SimulatedPerson(script, seed, (0.0, 0.0, 1.15))
-    microphone = SimulatedMicrophone("microphone", [person], Overheard(), stream(seed, "room"))
+    microphone = SimulatedMicrophone("microphone", [person], RobotSpeechLog(), stream(seed, "room"))
     decoder = VoiceDecoder()
     times = np.arange(0, person.speech[0].end + 1.5, 0.1)
     heard = [each for time in times for each in decoder.decode(microphone.read(time), False)]

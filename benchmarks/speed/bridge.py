@@ -24,7 +24,7 @@ from nodalong.hardware.bridge.client import BridgedSensor
 from nodalong.hardware.bridge.keys import make_keys
 from nodalong.hardware.bridge.messages import Batch
 from nodalong.hardware.bridge.server import BridgeServer
-from nodalong.hardware.kinect_images import registered_depth, upright_color
+from nodalong.hardware.kinect import registered_depth, upright_color
 from nodalong.hardware.threaded import ThreadedSensor
 
 RATE, SECONDS = 30, 5

@@ -20,15 +20,15 @@ import nodalong
 from benchmarks.speed.bench import Bench
 from benchmarks.speed.live import WARM_UP_S, Film, render
 from benchmarks.speed.study import template
-from nodalong.api.session import Session
+from nodalong.console.session import Session
 from nodalong.core.clock import RealTimeClock
 from nodalong.core.percepts import Observation
 from nodalong.core.rig import Rig
-from nodalong.perception.appraisal import Appraiser
+from nodalong.perception.appraisal import EmotionEstimator
 from nodalong.perception.pipeline import Perception
-from nodalong.scenarios.loop import run_trial
-from nodalong.scenarios.plan import Plan
-from nodalong.scenarios.setup import Setup
+from nodalong.runtime.loop import run_trial
+from nodalong.runtime.plan import Plan
+from nodalong.runtime.setup import Setup
 from nodalong.sim.pepper.robot import SimulatedPepper
 
 PEOPLE, ROUNDS, SECONDS = 160, 3, 6
@@ -70,7 +70,7 @@ def trial(films, seconds, recording, desk=None):
     """Camera frames perceived a second, and this process's CPU milliseconds for each."""
     sensors = [Film(name, frames) for name, frames in films.items()]
     rig = Rig(RealTimeClock(), sensors, SimulatedPepper())
-    setup = Setup(rig, Perception(Appraiser(), ["camera"]), False, False)
+    setup = Setup(rig, Perception(EmotionEstimator(), ["camera"]), False, False)
     plan, stamps = Plan(nodalong.Dialog(steps=[{"wait": seconds + WARM_UP_S}])), []
 
     def count(tick, item):

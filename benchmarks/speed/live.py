@@ -21,13 +21,13 @@ from nodalong.core.geometry import Pose
 from nodalong.core.percepts import Observation
 from nodalong.core.rig import Rig
 from nodalong.hardware.threaded import ThreadedSensor
-from nodalong.perception.appraisal import Appraiser
+from nodalong.perception.appraisal import EmotionEstimator
 from nodalong.perception.pipeline import Perception
-from nodalong.scenarios.loop import run_trial
-from nodalong.scenarios.plan import Plan
-from nodalong.scenarios.setup import Setup
-from nodalong.scenarios.simulation import Simulator, Stand, usual_stand
-from nodalong.scenarios.timing import Timekeeper
+from nodalong.rigs.simulator import SensorMount, Simulator, usual_stand
+from nodalong.runtime.loop import run_trial
+from nodalong.runtime.plan import Plan
+from nodalong.runtime.setup import Setup
+from nodalong.runtime.timing import TimingMeter
 from nodalong.sim.people.script import PersonScript
 from nodalong.sim.pepper.robot import SimulatedPepper
 
@@ -57,7 +57,7 @@ def render(seed):
     simulator, films = Simulator([person], seed, rendered=True), {}
     stands = {name: usual_stand(name) for name in SENSORS}
     # Too far from the thermal camera for its faces to be carried over without a fit.
-    stands["camera"] = Stand(replace(stands["camera"].camera, pose=Pose((0, 0, 1.6))))
+    stands["camera"] = SensorMount(replace(stands["camera"].camera, pose=Pose((0, 0, 1.6))))
     for name, stand in stands.items():
         sensor = simulator.sensor(name, name, stand)
         films[name] = [sensor.read(number / RATE) for number in range(FILM_S * RATE)]
@@ -67,7 +67,7 @@ def render(seed):
 
 def cost(films):
     """CPU milliseconds that perception spends on each frame."""
-    perception, spent = Perception(Appraiser(), ["camera"]), {name: [] for name in films}
+    perception, spent = Perception(EmotionEstimator(), ["camera"]), {name: [] for name in films}
     for number in range(3 * FILM_S * RATE):
         for name, frames in films.items():
             frame = replace(frames[number % len(frames)], time=number / RATE)
@@ -80,8 +80,8 @@ def cost(films):
 def live(films, seconds):
     clock = RealTimeClock()
     rig = Rig(clock, [Film(name, frames) for name, frames in films.items()], SimulatedPepper())
-    setup = Setup(rig, Perception(Appraiser(), ["camera"]), False, False)
-    keeper, delays, newest = Timekeeper(setup.tick_rate), {"frame": [], "cue": []}, [0.0]
+    setup = Setup(rig, Perception(EmotionEstimator(), ["camera"]), False, False)
+    keeper, delays, newest = TimingMeter(setup.tick_rate), {"frame": [], "cue": []}, [0.0]
 
     def watch(tick, item):
         if tick < WARM_UP_S * setup.tick_rate:

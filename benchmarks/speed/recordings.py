@@ -8,9 +8,10 @@ from benchmarks.speed.bench import LARGER, Bench
 from benchmarks.speed.inputs import lively
 from benchmarks.timing import cpu_seconds
 from nodalong.records.recording.writer import Recorder
-from nodalong.scenarios.loop import run_trial
-from nodalong.scenarios.plan import Plan
-from nodalong.scenarios.simulation import World, simulate
+from nodalong.rigs.building import simulate
+from nodalong.rigs.rig_file import World
+from nodalong.runtime.loop import run_trial
+from nodalong.runtime.plan import Plan
 
 SECONDS = 60
 

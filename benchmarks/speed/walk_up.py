@@ -6,12 +6,13 @@ from pathlib import Path
 import nodalong
 from benchmarks.speed.bench import Bench
 from benchmarks.timing import cpu_seconds
-from nodalong.perception.appraisal import Appraiser
-from nodalong.scenarios.loop import run_trial
-from nodalong.scenarios.participant import participant
-from nodalong.scenarios.plan import Plan
-from nodalong.scenarios.protocols.walk_up import WalkUp
-from nodalong.scenarios.simulation import World, simulate
+from nodalong.perception.appraisal import EmotionEstimator
+from nodalong.rigs.building import simulate
+from nodalong.rigs.participant import participant
+from nodalong.rigs.rig_file import World
+from nodalong.runtime.loop import run_trial
+from nodalong.runtime.plan import Plan
+from nodalong.runtime.protocols.walk_up import WalkUp
 
 
 def times_real_time(seed: int) -> float:
@@ -19,7 +20,7 @@ def times_real_time(seed: int) -> float:
 
     def walk_up() -> None:
         world = World([participant(plan.protocol, "sad", seed)])
-        setup = simulate(world, seed, "sensors", Appraiser(nodalong.default_gait()))
+        setup = simulate(world, seed, "sensors", EmotionEstimator(nodalong.default_gait()))
         lasted.append(run_trial(setup, plan).time)
 
     spent = cpu_seconds(walk_up, 1)

@@ -17,7 +17,7 @@ from nodalong.core.seeds import stream
 from nodalong.core.skeleton import Joint
 from nodalong.files.models import ModelFile, save_model
 from nodalong.files.tables import write_table
-from nodalong.perception.emotion import default_gait
+from nodalong.perception.recognisers import default_gait
 from nodalong.sim.people.person import SimulatedPerson
 from nodalong.sim.people.script import PersonScript
 from nodalong.sim.scene import Scene

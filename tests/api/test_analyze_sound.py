@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import nodalong
-from nodalong.api.analysis.speakers import speaker_among
+from nodalong.api.analysis.findings import speaker_among
 from nodalong.core.percepts import Face
 from nodalong.files.sound import RATE
 from tests.files.test_sound import write

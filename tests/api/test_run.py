@@ -10,7 +10,7 @@ import pytest
 
 import nodalong
 from nodalong.core.decisions import Phase
-from nodalong.scenarios.simulation import Simulator, usual_stand
+from nodalong.rigs.simulator import Simulator, usual_stand
 from nodalong.sim.people.script import PersonScript
 
 pytest.importorskip("qi")

@@ -2,8 +2,7 @@ import math
 
 import pytest
 
-from nodalong.behaviors.gestures.keyframes import KeyframeScript
-from nodalong.behaviors.gestures.library import bundled_gestures, gesture
+from nodalong.behaviors.gestures.library import KeyframeScript, bundled_gestures, gesture
 from nodalong.core.errors import InputError
 from nodalong.core.profile import PEPPER
 

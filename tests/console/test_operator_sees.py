@@ -56,6 +56,14 @@ def test_start_saves_a_self_report_and_the_rest_can_follow(two_items, recorded, 
     assert takes(study)[0].answers == {"fun": "much", "why": "It nodded"}
 
 
+def test_leaving_the_page_saves_a_self_report(recorded, live, study):
+    page = live("P01")
+    page.get_by_label("much").check()
+    page.locator("nav").get_by_role("link", name="Review").click()
+    expect(page.locator("table")).to_contain_text("trial-01")
+    assert takes(study)[0].answers == {"fun": "much"}
+
+
 def test_a_stale_action_is_refused_and_the_panel_refreshes(live, study):
     nodalong.enroll(study, {"hand": "left"}, consent=True)
     stale, other = live("P01"), live("P01")

@@ -13,7 +13,8 @@ from nodalong.core.inbox import SensorEnded
 from nodalong.core.profile import PEPPER
 from nodalong.core.samples import ColorFrame, ThermalFrame
 from nodalong.reports.monitor import Monitor
-from nodalong.scenarios.simulation import World, simulate
+from nodalong.rigs.building import simulate
+from nodalong.rigs.rig_file import World
 
 
 def asking(state):

@@ -5,10 +5,11 @@ from nodalong.api.live import plan_for
 from nodalong.core.decisions import Phase, Step
 from nodalong.core.inbox import OperatorInput
 from nodalong.records.study.facts import facts_in
-from nodalong.scenarios.loop import run_trial
-from nodalong.scenarios.participant import participant
-from nodalong.scenarios.simulation import World, simulate
-from nodalong.scenarios.transcript import Transcript
+from nodalong.rigs.building import simulate
+from nodalong.rigs.participant import participant
+from nodalong.rigs.rig_file import World
+from nodalong.runtime.loop import run_trial
+from nodalong.runtime.transcript import Transcript
 
 LONG = "This line of the operator's goes on for longer than a dialog waits for its own. " * 5
 

@@ -16,7 +16,7 @@ from nodalong.files.tables import read_table
 from nodalong.records.recording.media import PackedFrame, PackedSound, unpack, unpack_sound
 from nodalong.records.recording.messages import HEADER, codec_of
 from nodalong.records.recording.writer import Recorder
-from nodalong.scenarios.header import plan_of
+from nodalong.runtime.trial_recorder import plan_of
 from tests.fixtures.make import CELSIUS, COLOR, DEPTH, SOUND
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"

@@ -27,8 +27,8 @@ from nodalong.files.yaml import load_yaml
 from nodalong.hardware.bridge import wire
 from nodalong.hardware.bridge.messages import Batch
 from nodalong.learning.depth.sources import depth_dataset
-from nodalong.scenarios.settings import Settings
-from nodalong.scenarios.testing.scenario import BUNDLED, load_scenarios
+from nodalong.runtime.settings import Settings
+from nodalong.scenarios.scenario import BUNDLED, load_scenarios
 from nodalong.sim.people.person import SimulatedPerson
 from nodalong.sim.people.script import PersonScript
 from tests.records.readers.test_openface import FULL

@@ -11,8 +11,7 @@ from sklearn.svm import SVC
 from nodalong.learning.fitting.forest import as_arrays
 from nodalong.learning.fitting.hmm import fit_hmm
 from nodalong.learning.fitting.svm import fit_svm
-from nodalong.perception.classifiers.gaussian import Gaussians
-from nodalong.perception.classifiers.hmm import Hmm
+from nodalong.perception.classifiers.gaussian import Gaussians, Hmm
 
 RNG = np.random.default_rng(0)
 TARGETS = np.arange(90) % 3

@@ -21,12 +21,12 @@ from nodalong.learning.sources.loading import DataOptions
 from nodalong.perception.classical.clm import Tracker, shipped_clm
 from nodalong.perception.classical.icv import ADVERBS, Shapes
 from nodalong.perception.classical.shapes import Similarity, grey, mesh_points
-from nodalong.perception.emotion import Episode, Portrait, load_recogniser
+from nodalong.perception.emotion import Episode, Portrait
 from nodalong.perception.expression.reading import ExpressionReader
 from nodalong.perception.expression.views import framing
 from nodalong.perception.face.mesh import FaceMesh
 from nodalong.perception.face.stills import faces_in
-from nodalong.perception.panel import Panel
+from nodalong.perception.recognisers import RecogniserSet, load_recogniser
 from training.clm import point_error
 from training.face_data import still
 
@@ -164,7 +164,9 @@ def test_a_model_of_grey_thumbnails_replaces_the_default(faces, tmp_path):
 
 
 def test_a_camera_is_read_by_the_named_model(faces, tmp_path):
-    panel = Panel(opened(fitted("complementary", faces[1:], ("neutral", "happy")), tmp_path))
+    panel = RecogniserSet(
+        opened(fitted("complementary", faces[1:], ("neutral", "happy")), tmp_path)
+    )
     frame = still(faces[0]["happy"].face.color)
     live = ExpressionReader(panel.face).read(frame, faces_in(frame)[0])
     assert (live.label, live.details) == ("happy", {"compound": "happy"})

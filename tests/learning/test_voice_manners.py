@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from nodalong.core.seeds import stream
-from nodalong.learning.voice.manners import Manner, respoken
+from nodalong.learning.voice.manners import SpeakingStyle, respoken
 from nodalong.perception.voice.contours import contours_of
 from tests.perception.voice.speakers import said
 
@@ -11,7 +11,7 @@ from tests.perception.voice.speakers import said
 def test_pitch_and_duration_change_independently(octaves, duration):
     samples = said("neutral")
     before = contours_of(samples)
-    manner = Manner((octaves, octaves), (1, 1), (duration, duration))
+    manner = SpeakingStyle((octaves, octaves), (1, 1), (duration, duration))
     again = respoken(samples, before, manner, stream(0))
     after = contours_of(again)
     rise = np.median(after.pitch[after.voiced]) - np.median(before.pitch[before.voiced])

@@ -3,8 +3,8 @@ import pytest
 from nodalong.core.emotions import EMOTIONS, WALK_UP_EMOTIONS
 from nodalong.core.percepts import FUSED, EmotionScores, Face, Observation
 from nodalong.core.samples import AudioBlock
-from nodalong.perception.appraisal import Appraiser
-from nodalong.perception.fusion import Fusion, fuse
+from nodalong.perception.appraisal import EmotionEstimator
+from nodalong.perception.fusion import EmotionFusion, fuse
 from nodalong.perception.pipeline import Perception
 from nodalong.reports.emotions import EmotionHistory
 
@@ -16,7 +16,7 @@ def says(modality, label, score=0.8, time=0.0, sure=True):
 
 
 def running(*judged):
-    fusion = Fusion()
+    fusion = EmotionFusion()
     for each in judged:
         fusion.add(each)
     return fusion
@@ -79,7 +79,7 @@ def seen(perception, seconds):
 
 
 def test_emotion_reaches_the_dialog_only_with_an_appraiser():
-    fused = [each for each in seen(Perception(Appraiser()), 2) if each.modality == FUSED]
+    fused = [each for each in seen(Perception(EmotionEstimator()), 2) if each.modality == FUSED]
     assert [each.label for each in fused] == ["sad"] * 3
     assert seen(Perception(), 2) == []
 
@@ -89,7 +89,7 @@ def test_a_voice_belongs_to_the_nearest_person(monkeypatch):
         return [] if robot_speaking else [says("voice", "angry", time=block.time)]
 
     monkeypatch.setattr("nodalong.perception.voice.decoder.VoiceDecoder.decode", decode)
-    perception = Perception(Appraiser())
+    perception = Perception(EmotionEstimator())
     assert perception.observe(AudioBlock("microphone", 0.0, 16000, None)).percepts == ()
     faces = tuple(Face(0.0, n, place, 0, 0, 0, 0) for n, place in enumerate([(3, 2, 2), (1, 0, 2)]))
     _, near = perception.observe(Observation("camera", 0.0, faces)).percepts

@@ -7,10 +7,11 @@ import pytest
 from nodalong import Dialog
 from nodalong.core.percepts import Body, Face, FaceTemperature, Observation
 from nodalong.perception.tracking import PersonTracker, head_of
-from nodalong.scenarios.loop import run_trial
-from nodalong.scenarios.plan import Plan
-from nodalong.scenarios.protocols.walk_up import WalkUp
-from nodalong.scenarios.simulation import World, simulate
+from nodalong.rigs.building import simulate
+from nodalong.rigs.rig_file import World
+from nodalong.runtime.loop import run_trial
+from nodalong.runtime.plan import Plan
+from nodalong.runtime.protocols.walk_up import WalkUp
 from nodalong.sim.people.script import PersonScript
 
 

@@ -6,7 +6,7 @@ import pytest
 
 import nodalong
 from nodalong.core.errors import DeviceError
-from nodalong.scenarios import parallel
+from nodalong.runtime import parallel
 
 distributed = pytest.importorskip("distributed")
 

@@ -5,8 +5,8 @@ from nodalong.core.seeds import stream
 from nodalong.core.skeleton import Joint, Motion
 from nodalong.sim.people.person import SimulatedPerson
 from nodalong.sim.people.script import PersonScript
-from nodalong.sim.sensors.drift import Drift
 from nodalong.sim.sensors.kinect import DEFAULT_KINECT_POSE, SimulatedKinect, through_kinect
+from nodalong.sim.sensors.noise import Drift
 
 
 def walker(**script):

@@ -95,6 +95,7 @@ def test_words_are_heard_once_after_they_end():
     rule = [{"at": 1, "say": "yes please"}]
     people = [person(reactions=rule), person(name="far", stop=6, reactions=rule)]
     ears = SimulatedEars("ears", people, stream(0))
-    (heard,) = (percept for frame in range(30) for percept in ears.read(frame / 5).percepts)
+    start, stop, heard = (each for frame in range(30) for each in ears.read(frame / 5).percepts)
+    assert start.speaking and not stop.speaking
     assert heard.words == "yes please"
     assert 0.2 < heard.time - people[0].speech[0].end < 0.6

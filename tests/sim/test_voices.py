@@ -6,9 +6,9 @@ from nodalong.core.seeds import stream
 from nodalong.files.models import shipped_model
 from nodalong.files.sound import RATE
 from nodalong.perception.voice.contours import contours_of
-from nodalong.sim.overheard import Overheard
 from nodalong.sim.people.person import SimulatedPerson
 from nodalong.sim.people.script import PersonScript, Reaction
+from nodalong.sim.robot_speech import RobotSpeechLog
 from nodalong.sim.sensors.microphone import SimulatedMicrophone
 from nodalong.sim.sensors.percept_voices import SimulatedVoices
 from nodalong.sim.synthesis import brightness_of, synthesise
@@ -53,7 +53,7 @@ def test_any_words_can_be_said(words, seconds):
 
 
 def test_the_microphone_hears_people_by_distance_and_the_robot_until_it_is_cut_off():
-    robot = Overheard()
+    robot = RobotSpeechLog()
     robot.hear("Welcome to the laboratory", 5.0, 7.0)
     robot.hear_cut(5.8)
     near, far = levels([speaker()], robot), levels([speaker(start=4)], robot)
@@ -68,7 +68,7 @@ def test_percepts_come_once_unless_the_robot_talks_over_them():
         sensors = [SimulatedVoices("mic", [speaker("angry")], robot, stream(s)) for s in range(30)]
         return [p for sensor in sensors for t in range(14) for p in sensor.read(t / 2).percepts]
 
-    robot = Overheard()
+    robot = RobotSpeechLog()
     percepts = heard(robot)
     assert 25 <= len(percepts) <= 30
     assert len({percept.scores["angry"] for percept in percepts}) > 10

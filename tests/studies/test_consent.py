@@ -92,3 +92,47 @@ def test_a_survey_tools_further_header_rows_are_passed_over(load, with_ids):
     header = ["StartDate,Status,ResponseId,consent,job", "Start Date,Type,Response ID,Agree?,Work?"]
     rows = ["today,Survey Preview,R_0,Yes,tester", "today,IP Address,R_1,I consent,nurse"]
     assert load(*header, *[ids] * with_ids, *rows) == ["nurse"]
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("code,job,consent|001,nurse,yes", "code,job,consent|1,nurse,yes"),
+        (
+            "name,participant,job,consent|Ann,,nurse,yes",
+            "name,participant,job,consent|Ann,P01,nurse,yes",
+        ),
+        ("name,email,job,consent|Ann,a@x,nurse,yes", "name,email,job,consent|Ann,b@x,nurse,yes"),
+        ("name,job,consent|An,nurse,yes", "name,job,consent|Ann,nurse,yes"),
+        ("job,consent|nurs,yes", "job,consent|nurse,yes"),
+    ],
+)
+def test_an_edit_to_a_withdrawn_persons_row_does_not_bring_them_back(folder, load, before, after):
+    load(*before.split("|"))
+    nodalong.withdraw(folder, "P01")
+    with pytest.raises(InputError, match=r"nobody new|may be someone new"):
+        load(*after.split("|"))
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("name,job,consent|Ann,nurse,yes", "name,job,consent|Ann,cook,no"),
+        ("id,job,consent|1,nurse,yes", "id,job,consent|1,cook,yes"),
+        ("job,consent|nurse,yes", "job,consent|,no"),
+        ("job,consent|nurse,yes", "job,consent|nurse,yes|cook,yes|cook,no"),
+    ],
+)
+def test_a_row_that_may_be_someone_elses_is_asked_about(folder, load, before, after):
+    load(*before.split("|"))
+    with pytest.raises(InputError, match="`code` column"):
+        load(*after.split("|"))
+    assert jobs(folder) == ["nurse"]
+
+
+def test_codes_that_are_added_later_are_remembered(folder, load):
+    load("job,consent", "nurse,yes")
+    load("code,job,consent", "a,nurse,yes", "b,cook,yes")
+    with pytest.raises(InputError, match="consent is 'maybe'"):
+        load("code,consent", "a,no", "c,maybe")
+    assert jobs(folder) == ["cook"]

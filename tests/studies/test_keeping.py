@@ -4,6 +4,8 @@ import csv
 import json
 import os
 import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -67,6 +69,7 @@ def test_a_failed_export_leaves_the_last_one(study, monkeypatch):
 
 def test_what_also_names_others_is_listed_and_kept(study):
     shared = ["video/P01-P04/P02.mp4", "pay P01-16.csv", "participants/P01/with P03.mp4"]
+    shared += ["P01P02.mp4", "P01_02.mp4", "P01 vs P2.mp4", "without_P01.png", "report/k_p01.csv"]
     kept = [write(study / name) for name in shared] + [write(study / "P01.txt", "Met P02")]
     gone = [write(study / name) for name in ("video/P01-P04/P01.mp4", "video/p01/a.mp4")]
     planned, done = (nodalong.withdraw(study, "P01", dry_run=dry) for dry in (True, False))
@@ -124,6 +127,9 @@ def cut(path):
         ("participants/P01/simulated/visit.json", cut, 2),
         ("participants/P01/participant.json", cut, 2),
         ("designs/1.json", cut, 0),
+        ("participants/P01/simulated/visit.json", os.remove, 2),
+        ("participants/P01/participant.json", os.remove, 2),
+        ("designs/1.json", os.remove, 0),
     ],
 )
 def test_one_damaged_file_is_named_and_hides_nothing_else(study, name, harm, lost):
@@ -167,6 +173,7 @@ def test_corrections_and_omissions_are_listed_and_every_table_agrees(study):
     assert "1 label was corrected and 1 trial was left out" in report.notes[0]
     assert "surprised (1)" in report.report.read_text(encoding="utf-8")
     assert nodalong.study_status(study).trials == 5
+    assert sum(int(row["count"]) for row in tables["positions"]) == 6  # As they were run.
 
 
 def test_the_ethics_sheet_shows_what_python_may_fill_in_as_varying(design):
@@ -201,8 +208,9 @@ def test_a_file_that_a_behaviour_reads_needs_an_amendment_to_change(design, name
     with nodalong.open_visit(folder) as visit:
         visit.run_next()
         write(folder / "diary.txt", "It went well")
-        assert visit.run_next().facts.outcome == "completed"
-        write(folder / name, "changed")
+        edit = [[sys.executable, "-c", f"open({str(folder / name)!r}, 'w').write('changed')"]]
+        take = visit.run_next([lambda *_: edit and subprocess.run(edit.pop(), check=True)])
+        assert take.facts.outcome == "completed"
         with pytest.raises(InputError, match=name):
             visit.run_next()
     with pytest.raises(InputError, match=f"{name}.*--amend"), nodalong.open_visit(folder):

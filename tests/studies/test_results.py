@@ -9,10 +9,10 @@ from pympi import Eaf
 from scipy.stats import binomtest
 
 import nodalong
-from nodalong.records.exports.elan import Annotation, write_elan
+from nodalong.records.elan import Annotation, write_elan
 from nodalong.reports.study.results import Results, wilson_interval
-from nodalong.reports.study.tidy import Data
-from nodalong.scenarios.studies.visit import Visit
+from nodalong.reports.study.tidy import StudyData
+from nodalong.studies.visit import Visit
 
 HOSTILE = "=1+1 <script>alert(1)</script>"
 DESIGN = {
@@ -94,7 +94,7 @@ def test_the_report_agrees_with_evaluate_and_keeps_text_as_text(study):
 
 
 def test_a_yes_to_an_unsure_robot_confirms_nothing(study):
-    data = Data(nodalong.open_study(study))
+    data = StudyData(nodalong.open_study(study))
     for person, take in data.trials:
         guess, answer = ("sad", "no") if person.id == "P01" else ("unsure", "yes")
         take.facts.variables.update(emotion=guess, confirmed=answer)

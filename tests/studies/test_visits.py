@@ -16,7 +16,7 @@ REPORT = {"after_trial": [{"items": {"self_reported": {"text": "?", "choices": [
 # Runs a visit, and dies without warning at the given moment of its second trial.
 DYING = """
 import os, signal, sys, nodalong
-from nodalong.scenarios.studies.visit import Visit
+from nodalong.studies.visit import Visit
 def die(*_): os.kill(os.getpid(), signal.SIGKILL)
 with nodalong.open_visit(sys.argv[1]) as visit:
     visit.run_next()

@@ -11,7 +11,7 @@ from threadpoolctl import ThreadpoolController
 
 from nodalong.api.analysis.findings import examine
 from nodalong.api.analysis.inputs import REPORT, check_results_spare, input_files, name_of
-from nodalong.api.analysis.judging import Judge, read_baseline
+from nodalong.api.analysis.judging import FileRecognisers, read_baseline
 from nodalong.api.analysis.sources import open_source
 from nodalong.api.analysis.tables import TABLES, write_tables
 from nodalong.core.errors import InputError
@@ -61,7 +61,7 @@ def analyze(
     files = input_files([Path(path) for path in given], out)
     check_results_spare(files + [Path(path) for path in (baseline, model) if path], out)
     walk = read_baseline(Path(baseline), options) if baseline else None
-    judge = Judge(Path(model) if model else None, walk)
+    judge = FileRecognisers(Path(model) if model else None, walk)
     out.mkdir(parents=True, exist_ok=True)
 
     report, tables, failed = AnalysisReport(), [], {}

@@ -12,11 +12,10 @@ from nodalong.core.clock import RealTimeClock
 from nodalong.core.errors import InputError, NodalongError, choice
 from nodalong.core.profile import PEPPER
 from nodalong.files.strict import spelled
-from nodalong.hardware.bridge.address import DEFAULT_PORT, LOOPBACK, Address
-from nodalong.hardware.bridge.keys import keys_for, make_keys
+from nodalong.hardware.bridge.keys import DEFAULT_PORT, LOOPBACK, Address, keys_for, make_keys
 from nodalong.hardware.bridge.server import BridgeServer
-from nodalong.scenarios.rigs.devices import open_sensor, pose_of
-from nodalong.scenarios.rigs.rig_file import SENSOR_KINDS, SensorEntry, load_rig
+from nodalong.rigs.devices import open_sensor, pose_of
+from nodalong.rigs.rig_file import SENSOR_KINDS, SensorEntry, load_rig
 
 log = logging.getLogger(__name__)
 

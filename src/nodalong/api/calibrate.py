@@ -11,15 +11,15 @@ from nodalong.core.errors import DeviceError, InputError, choice
 from nodalong.core.geometry import Pose
 from nodalong.core.percepts import Body
 from nodalong.files.yaml_editing import update_yaml
-from nodalong.scenarios.calibration.capture import WALK, capture_stills, capture_walk
-from nodalong.scenarios.calibration.kinect import fit_kinect
-from nodalong.scenarios.calibration.stills import POINTS, read_cameras, read_points, write_stills
-from nodalong.scenarios.calibration.thermal import fit_thermal
-from nodalong.scenarios.interrupt import signals_call
-from nodalong.scenarios.participant import participant
-from nodalong.scenarios.rigs.building import build, placement_of
-from nodalong.scenarios.rigs.rig_file import Placement, load_rig
-from nodalong.scenarios.transcript import Line, Transcript
+from nodalong.rigs.building import build, placement_of
+from nodalong.rigs.calibration.capture import WALK, capture_stills, capture_walk
+from nodalong.rigs.calibration.kinect import fit_kinect
+from nodalong.rigs.calibration.stills import POINTS, read_cameras, read_points, write_stills
+from nodalong.rigs.calibration.thermal import fit_thermal
+from nodalong.rigs.participant import participant
+from nodalong.rigs.rig_file import Placement, load_rig
+from nodalong.runtime.interrupt import signals_call
+from nodalong.runtime.transcript import Line, Transcript
 
 _WORST_M = 0.12
 _WORST_PART = 0.015  # Of the thermal image's width.

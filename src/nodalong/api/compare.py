@@ -18,7 +18,8 @@ from nodalong.learning.method import Method, Options
 from nodalong.learning.registry import all_methods
 from nodalong.learning.scores import Scores, score
 from nodalong.learning.sources.loading import DataOptions, load_dataset
-from nodalong.perception.emotion import DEFAULT_FACE, Episode, Judgement, Recogniser, default_face
+from nodalong.perception.emotion import DEFAULT_FACE, Episode, Judgement, Recogniser
+from nodalong.perception.recognisers import default_face
 
 log = logging.getLogger(__name__)
 
@@ -26,8 +27,11 @@ DEFAULT = "default-face"
 _TIMED = 50  # Faces.
 
 
-class Contender(msgspec.Struct, frozen=True):
-    """`cpu_ms` judges one frame of video, once the face tracker has found the face in it."""
+class ComparedMethod(msgspec.Struct, frozen=True):
+    """One method's scores and cost.
+
+    `cpu_ms` judges one frame of video, once the face tracker has found the face in it.
+    """
 
     method: str
     uar: float
@@ -37,16 +41,17 @@ class Contender(msgspec.Struct, frozen=True):
 
 
 class Comparison(msgspec.Struct, frozen=True):
-    """`published` is iCV's recall of each label, where the data is CK+ or JAFFE.
+    """Methods compared on one data set.
 
-    The `split` is by file where people are unknown, and scores may then be too high.
+    `published` is iCV's recall of each label, where the data is CK+ or JAFFE. The `split` is by
+    file where people are unknown, and scores may then be too high.
     """
 
     data: str
     examples: int
     people: int
     split: Literal["person", "file"]
-    methods: list[Contender]
+    methods: list[ComparedMethod]
     published: dict[str, float] | None
 
 
@@ -93,7 +98,9 @@ def compare(
             scores = score(dataset.examples, harness.cross_validate(parts))
             recogniser = method.recogniser(harness.fit())
         milliseconds = _milliseconds(recogniser, samples)
-        results.append(Contender(name, scores.uar, scores.interval, scores.recalls, milliseconds))
+        results.append(
+            ComparedMethod(name, scores.uar, scores.interval, scores.recalls, milliseconds)
+        )
     return Comparison(
         dataset.name,
         len(dataset.examples),

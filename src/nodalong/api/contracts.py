@@ -67,8 +67,8 @@ def check_robot(open_robot: Callable[[], Robot], clock: Clock | None = None) -> 
     _check_unused(open_robot())
     with ExitStack() as stack:
         stack.callback((robot := open_robot()).stop)
-        _require(robot.body and "HeadYaw" in robot.profile.joints, "have a body and a profile")
-        bench = _Bench(robot, clock)
+        _require(robot.body and robot.profile.joints, "have a body and a profile")
+        bench = _RobotProbe(robot, clock)
         _check_every_action(bench)
         _check_cancelling(bench)
         last = bench.perform(Say(_LONG_LINE))
@@ -79,7 +79,7 @@ def check_robot(open_robot: Callable[[], Robot], clock: Clock | None = None) -> 
         bench.require_one_end_each()
 
 
-class _Bench:
+class _RobotProbe:
     def __init__(self, robot: Robot, clock: Clock) -> None:
         self.robot, self.clock = robot, clock
         self.reports: list[Progress] = []
@@ -110,10 +110,12 @@ class _Bench:
             _require(once, f"report each action finished exactly once, and not {told}")
 
 
-def _check_every_action(bench: _Bench) -> None:
-    turn = Gesture("turn", (Keyframe(0.2, {"HeadYaw": 0.1}), Keyframe(0.4, {"HeadYaw": 0.0})))
+def _check_every_action(bench: _RobotProbe) -> None:
+    pan = bench.robot.profile.pan
+    turn = Gesture("turn", (Keyframe(0.2, {pan: 0.1}), Keyframe(0.4, {pan: 0.0})))
     lasting = [bench.perform(action) for action in (Say("One."), Say("Two."), turn)]
     brief: list[Action] = [LookAt((2.0, 0.0, 1.5)), LookAt(None), Eyes((0, 1, 0)), Listen(("yes",))]
+    brief = [each for each in brief if type(each).__name__ in bench.robot.profile.actions]
     for action_id in [*lasting, *map(bench.perform, brief)]:
         bench.until(action_id, "done")
     _require(all(bench.statuses(i)[0] == "running" for i in lasting), "report when it begins")
@@ -125,9 +127,9 @@ def _check_every_action(bench: _Bench) -> None:
     bench.until(wrong, "failed")
 
 
-def _check_cancelling(bench: _Bench) -> None:
+def _check_cancelling(bench: _RobotProbe) -> None:
     speaking, waiting, kept = map(bench.perform, (Say(_LONG_LINE), Say(_LONG_LINE), Say("Done.")))
-    moving = bench.perform(Gesture("slow", (Keyframe(30.0, {"HeadYaw": 0.1}),)))
+    moving = bench.perform(Gesture("slow", (Keyframe(30.0, {bench.robot.profile.pan: 0.1}),)))
     bench.until(speaking, "running")
     for action_id in waiting, moving, speaking:
         _at_once("cancel", lambda: bench.robot.cancel(action_id))  # noqa: B023

@@ -9,13 +9,14 @@ from nodalong.behaviors.dialog.loading import load_dialog
 from nodalong.core.emotions import WALK_UP_EMOTIONS
 from nodalong.core.errors import choice
 from nodalong.core.seeds import stream
-from nodalong.perception.appraisal import Appraiser
-from nodalong.perception.emotion import default_gait, load_recogniser
-from nodalong.scenarios.participant import Answer, participant
-from nodalong.scenarios.plan import Plan
-from nodalong.scenarios.protocols.walk_up import WalkUp
-from nodalong.scenarios.simulation import Fidelity, World, simulate
-from nodalong.scenarios.transcript import Line
+from nodalong.perception.appraisal import EmotionEstimator
+from nodalong.perception.recognisers import default_gait, load_recogniser
+from nodalong.rigs.building import simulate
+from nodalong.rigs.participant import Answer, participant
+from nodalong.rigs.rig_file import Fidelity, World
+from nodalong.runtime.plan import Plan
+from nodalong.runtime.protocols.walk_up import WalkUp
+from nodalong.runtime.transcript import Line
 
 # Pepper is mostly right about simulated people, so the truth alone would seldom show other replies.
 _ANSWERS_BY_SEED = ("truth", "truth", "shake", "smile")
@@ -48,7 +49,7 @@ def demo(
     plan = Plan(
         load_dialog("walk-up"), protocol, settings_from(settings), seed, {"instructed": acted}
     )
-    appraiser = Appraiser(load_recogniser(Path(model)) if model else default_gait())
+    appraiser = EmotionEstimator(load_recogniser(Path(model)) if model else default_gait())
     chosen: Fidelity = choice("fidelity", fidelity, get_args(Fidelity))
     if show:
         show(Line(0.0, "scene", f"a simulated person, acting {acted}, waits 6 m from Pepper"))

@@ -6,15 +6,21 @@ from nodalong.behaviors.diagram import Format, draw_charts, draw_trees
 from nodalong.behaviors.dialog.dialog import Dialog
 from nodalong.behaviors.dialog.loading import Problem, load_dialog, read_dialog
 from nodalong.behaviors.dialog.survey import outline
-from nodalong.behaviors.interpreter.drawing import CHARTS
+from nodalong.behaviors.interpreter.interpreter import CHARTS
 
 
-def check(dialog: Path | str) -> list[Problem]:
+def check(dialog: Path | str, *, rig: Path | str | None = None) -> list[Problem]:
     """All that is wrong with a dialog file or a bundled dialog, each with its file and line.
 
-    A file that cannot be read as a dialog at all raises InputError.
+    With a `rig` file, it must also suit that rig. A file that cannot be read raises InputError.
     """
-    return read_dialog(dialog)[1]
+    if rig is None:
+        return read_dialog(dialog)[1]
+    from nodalong.rigs.devices import offered_by, profile_of
+    from nodalong.rigs.rig_file import load_rig
+
+    loaded = load_rig(rig)
+    return read_dialog(dialog, profile_of(loaded.robot), offered_by(loaded))[1]
 
 
 def draw(dialog: Dialog | Path | str, form: Format = "mermaid") -> str:

@@ -5,24 +5,22 @@ from pathlib import Path
 
 import msgspec
 
-from nodalong.behaviors.dialog.checker import require_runnable
 from nodalong.behaviors.dialog.dialog import Dialog
 from nodalong.behaviors.dialog.loading import load_dialog
 from nodalong.core.errors import InputError
 from nodalong.hardware.system_voice import system_voice
-from nodalong.perception.emotion import load_recogniser
-from nodalong.scenarios.checkup.check import Check, failed, judged
-from nodalong.scenarios.checkup.devices import check_devices
-from nodalong.scenarios.checkup.machine import check_machine
-from nodalong.scenarios.interrupt import signals_call
-from nodalong.scenarios.rigs.building import detectors_of
-from nodalong.scenarios.rigs.devices import profile_of
-from nodalong.scenarios.rigs.overrides import rig_from
-from nodalong.scenarios.rigs.rig_file import SIMULATED, RigFile
+from nodalong.perception.recognisers import load_recogniser
+from nodalong.rigs.building import detectors_of
+from nodalong.rigs.devices import profile_of, require_suited
+from nodalong.rigs.doctor.check import Check, failed, judged
+from nodalong.rigs.doctor.devices import check_devices
+from nodalong.rigs.doctor.machine import check_machine
+from nodalong.rigs.rig_file import SIMULATED, RigFile, rig_from
+from nodalong.runtime.interrupt import signals_call
 
 
 class Diagnosis(msgspec.Struct, frozen=True):
-    """`ok` is false if any check failed. A warning is no failure."""
+    """What `doctor` found. `ok` is false if any check failed. A warning is no failure."""
 
     ok: bool
     checks: list[Check]
@@ -53,7 +51,7 @@ def doctor(
 def _check_files(dialog: Dialog, rig: RigFile, model: Path | str | None) -> Iterator[Check]:
     profile = profile_of(rig.robot)
     try:
-        require_runnable(dialog, profile)
+        require_suited(dialog, rig)
         yield Check("dialog", "ok", f"{dialog.name}, in {dialog.language}, suits {profile.name}")
     except InputError as error:
         yield failed("dialog", error, "Change the dialog to suit this robot.")

@@ -21,10 +21,8 @@ from nodalong.learning.registry import all_methods, method_named
 from nodalong.learning.scores import Scores, score
 from nodalong.learning.sources.loading import DataOptions, load_dataset
 from nodalong.learning.sources.study import note_model
-from nodalong.perception.emotion import (
-    POSE,
-    Judgement,
-    Recogniser,
+from nodalong.perception.emotion import POSE, Judgement, Recogniser
+from nodalong.perception.recognisers import (
     default_face,
     default_gait,
     default_pose,
@@ -43,7 +41,10 @@ SHIPPED_MODELS: dict[str, Callable[[], Recogniser[Any]]] = {
 
 
 class MethodInfo(msgspec.Struct, frozen=True):
-    """`missing_extra` must be installed before the method can be fitted."""
+    """A method, as `methods` lists it.
+
+    `missing_extra` must be installed before the method can be fitted.
+    """
 
     name: str
     modality: str
@@ -53,8 +54,9 @@ class MethodInfo(msgspec.Struct, frozen=True):
 
 
 class Evaluation(Scores, frozen=True):
-    """`split` is by `person`, by `file` where people are unknown, or `none` for a fitted model.
+    """How well a method recognises labels.
 
+    `split` is by `person`, by `file` where people are unknown, or `none` for a fitted model.
     `seen_people` are those in the data whom such a model was fitted to.
     """
 
@@ -69,7 +71,10 @@ class Evaluation(Scores, frozen=True):
 
 
 class Trained(msgspec.Struct, frozen=True):
-    """`evaluation` is from cross-validation, and is None where the data is too small for it."""
+    """A model that `train` saved.
+
+    `evaluation` is from cross-validation, and is None where the data is too small for it.
+    """
 
     model: Path
     method: str

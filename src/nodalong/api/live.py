@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from nodalong.api.trial import settings_from
-from nodalong.behaviors.dialog.checker import require_runnable
 from nodalong.behaviors.dialog.dialog import Dialog
 from nodalong.behaviors.dialog.loading import load_dialog
 from nodalong.behaviors.interpreter import InterpreterSettings
@@ -14,17 +13,16 @@ from nodalong.core.cues import is_own_cue
 from nodalong.core.errors import InputError, unknown_name
 from nodalong.files.yaml import validated
 from nodalong.hardware.keyboard import HELP, take_keys
-from nodalong.perception.appraisal import Appraiser
-from nodalong.perception.emotion import load_recogniser
-from nodalong.scenarios.inference import uses_emotion
-from nodalong.scenarios.participant import participant
-from nodalong.scenarios.plan import Plan, ProtocolFile
-from nodalong.scenarios.protocols.walk_up import WalkUp
-from nodalong.scenarios.rigs.building import build, detectors_of
-from nodalong.scenarios.rigs.devices import profile_of
-from nodalong.scenarios.rigs.rig_file import RigFile
-from nodalong.scenarios.settings import Settings, amended
-from nodalong.scenarios.setup import Setup
+from nodalong.perception.appraisal import EmotionEstimator
+from nodalong.perception.recognisers import load_recogniser
+from nodalong.rigs.building import build, detectors_of
+from nodalong.rigs.devices import require_suited
+from nodalong.rigs.participant import participant
+from nodalong.rigs.rig_file import RigFile
+from nodalong.runtime.plan import Plan, ProtocolFile, uses_emotion
+from nodalong.runtime.protocols.walk_up import WalkUp
+from nodalong.runtime.settings import Settings, amended
+from nodalong.runtime.setup import Setup
 from nodalong.sim.people.script import PersonScript, Reaction
 
 log = logging.getLogger(__name__)
@@ -49,7 +47,7 @@ def plan_for(
 
 
 @dataclass(frozen=True)
-class Arrangement:
+class RunConfiguration:
     """A plan and a rig that are known to suit each other."""
 
     plan: Plan
@@ -61,7 +59,7 @@ class Arrangement:
     def __post_init__(self) -> None:
         if self.model and self.emotion is False:
             raise InputError("--model names a way to infer emotion, and --no-emotion forbids it")
-        require_runnable(self.plan.dialog, profile_of(self.rig.robot))
+        require_suited(self.plan.dialog, self.rig)
         detected = [cue for detector in detectors_of(self.rig) for cue in detector.cues]
         for rule in self.plan.settings.interpreter.meanings.rules:
             for sign in filter(is_own_cue, rule.when + rule.unless):
@@ -74,8 +72,8 @@ class Arrangement:
         setup = build(
             self.rig,
             seed=self.plan.seed,
-            appraiser=Appraiser(load_recogniser(Path(self.model))) if self.model else None,
-            keep_media=keep_media,
+            appraiser=EmotionEstimator(load_recogniser(Path(self.model))) if self.model else None,
+            keep_media=keep_media or None,
             people=self.rig.people or [self._usual_person()],
             emotion=uses_emotion(self.plan) if self.emotion is None else self.emotion,
             aloud=self.aloud,

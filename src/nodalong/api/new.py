@@ -9,8 +9,8 @@ from ruamel.yaml import YAML
 from nodalong.core.errors import InputError
 from nodalong.files.atomic import require_writable
 from nodalong.records.recording.reader import Recording
-from nodalong.scenarios.testing.history import History
-from nodalong.scenarios.testing.scenario import BUNDLED, SUFFIXES
+from nodalong.scenarios.history import History
+from nodalong.scenarios.scenario import BUNDLED, SUFFIXES
 
 _SCAFFOLD = BUNDLED.with_name("scaffold")
 _REGRESSION_NOTE = """\

@@ -11,22 +11,25 @@ from nodalong.behaviors.dialog.loading import load_dialog
 from nodalong.core.errors import InputError
 from nodalong.files.models import shipped_model
 from nodalong.files.yaml import load_yaml
-from nodalong.perception.appraisal import Appraiser
-from nodalong.perception.emotion import DEFAULT_POSE, load_recogniser, recogniser_class
+from nodalong.perception.appraisal import EmotionEstimator
+from nodalong.perception.emotion import DEFAULT_POSE
 from nodalong.perception.pipeline import Perception
+from nodalong.perception.recognisers import load_recogniser, recogniser_class
 from nodalong.records.recording.reader import Recording
-from nodalong.scenarios.header import plan_of
-from nodalong.scenarios.replay import Difference, compare
-from nodalong.scenarios.settings import Settings, amended
-from nodalong.scenarios.transcript import Line, SeenCue, Utterance
+from nodalong.runtime.replay import Difference, compare
+from nodalong.runtime.settings import Settings, amended
+from nodalong.runtime.transcript import Line, SeenCue, Utterance
+from nodalong.runtime.trial_recorder import plan_of
+from nodalong.sim.pepper.robot import SimulatedPepper
 
 log = logging.getLogger(__name__)
 
 
 class ReplayResult(msgspec.Struct, frozen=True):
-    """`changes` are transcript lines, with - if only recorded and + if only replayed.
+    """How a replay compared with its recording.
 
-    `cues` and `said` are the replay's. `complete` is false for a recording that was cut short.
+    `changes` are transcript lines, with - if only recorded and + if only replayed. `cues` and
+    `said` are the replay's. `complete` is false for a recording that was cut short.
     """
 
     identical: bool
@@ -63,7 +66,8 @@ def replay(
             plan, settings=amended(plan.settings, load_yaml(settings, Settings))
         )
     perception = Perception(_appraiser(opened, model)) if perceive or model else None
-    found = compare(opened, plan, perception, images=perceive)
+    robot = SimulatedPepper(profile=opened.header.profile)
+    found = compare(opened, plan, robot, perception, images=perceive)
     return ReplayResult(
         found.difference is None,
         found.decisions,
@@ -75,16 +79,16 @@ def replay(
     )
 
 
-def _appraiser(recording: Recording, model: Path | str | None) -> Appraiser | None:
+def _appraiser(recording: Recording, model: Path | str | None) -> EmotionEstimator | None:
     """Emotion is inferred again only if it was then."""
     if model:
-        return Appraiser(load_recogniser(Path(model)))
+        return EmotionEstimator(load_recogniser(Path(model)))
     pose = shipped_model(DEFAULT_POSE).sha256  # Every camera has it, and it judges no emotion.
     models = recording.header.models
     used = {name: sha for name, sha in models.items() if recogniser_class(name) and sha != pose}
     if not used:
         return None
-    appraiser = Appraiser()
+    appraiser = EmotionEstimator()
     panel = appraiser.panel
     shipped = {one.model.sha256 for one in (*panel.of_episodes, panel.face, panel.voice)}
     for name in (name for name, sha in used.items() if sha not in shipped):

@@ -8,9 +8,9 @@ from nodalong.core.emotions import EMOTIONS, UNSURE
 from nodalong.core.errors import DamagedFileError, InputError, choice
 from nodalong.files.atomic import write_atomically
 from nodalong.records.dates import now
+from nodalong.records.listing import shelf, visit_on
 from nodalong.records.recording.reader import Recording
 from nodalong.records.recording.review import Remark, revising, snapshot_file
-from nodalong.records.shelf import shelf, visit_on
 from nodalong.records.study.folder import StudyFolder, is_study
 from nodalong.reports.visit import visit_page
 

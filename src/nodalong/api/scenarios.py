@@ -9,9 +9,9 @@ from nodalong.core.errors import InputError, choice
 from nodalong.files.output import OutputFolder
 from nodalong.records.recording.naming import next_recording
 from nodalong.reports.junit import write_junit
-from nodalong.scenarios.simulation import Fidelity
-from nodalong.scenarios.testing.scenario import bundled_scenarios, load_scenarios
-from nodalong.scenarios.testing.sweep import SweepResult, sweep
+from nodalong.rigs.rig_file import Fidelity
+from nodalong.scenarios.scenario import bundled_scenarios, load_scenarios
+from nodalong.scenarios.sweep import SweepResult, sweep
 
 MAX_SEEDS = 1_000_000
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import TypeAlias
 
-from nodalong.scenarios.schedules.schedule import Schedule, crossed, make_schedule
+from nodalong.studies.schedules.schedule import Schedule, crossed, make_schedule
 
 Factors: TypeAlias = str | Sequence[str] | Sequence[Sequence[str]]
 

@@ -17,11 +17,11 @@ from nodalong.files.strict import spelled
 KINDS = {
     "dialog": "nodalong.behaviors.dialog.dialog:Dialog",
     "meanings": "nodalong.behaviors.interpreter.table:MeaningTable",
-    "rig": "nodalong.scenarios.rigs.rig_file:RigFile",
-    "scenario": "nodalong.scenarios.testing.scenario:ScenarioFile",
-    "settings": "nodalong.scenarios.settings:Settings",
-    "study": "nodalong.scenarios.studies.study_file:StudyFile",
-    "form": "nodalong.scenarios.studies.forms:Form",
+    "rig": "nodalong.rigs.rig_file:RigFile",
+    "scenario": "nodalong.scenarios.scenario:ScenarioFile",
+    "settings": "nodalong.runtime.settings:Settings",
+    "study": "nodalong.studies.study_file:StudyFile",
+    "form": "nodalong.studies.forms:Form",
 }
 
 

@@ -1,6 +1,5 @@
 """`nodalong standin`."""
 
-import logging
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -9,20 +8,18 @@ from pathlib import Path
 
 from nodalong.core.clock import RealTimeClock
 from nodalong.core.errors import InputError
-from nodalong.sim.faults import light_of
+from nodalong.sim.faults import FaultySensor
 from nodalong.sim.sensors.clocked import ClockedSensor
 from nodalong.sim.sensors.kinect import DEFAULT_KINECT_POSE, SimulatedKinect
-from nodalong.sim.standin.room import Room, RoomSensor, Visit
+from nodalong.sim.standin.room import Room, RoomSensor, RoomState
 from nodalong.sim.standin.server import StandIn
-
-log = logging.getLogger(__name__)
 
 _BRIDGED = ("kinect", "thermal")
 _STEP_S = 0.1
 
 
 @dataclass(frozen=True)
-class Serving:
+class RunningStandIn:
     url: str
     bridge: str | None
     robot: StandIn
@@ -36,7 +33,7 @@ def standin(
     seed: int = 0,
     bridge_port: int | None = None,
     calls: Path | str | None = None,
-) -> Iterator[Serving]:
+) -> Iterator[RunningStandIn]:
     """Within the block, serve a simulated Pepper over qi on loopback. Port 0 picks a free one.
 
     In front of it stands a visitor who nods at every question, or else the people of `scenario`,
@@ -51,19 +48,17 @@ def standin(
         bridge = None
         if bridge_port is not None:
             bridge = stack.enter_context(_bridge(room, sensors or ("kinect",), bridge_port))
-        yield Serving(robot.url, bridge, robot)
+        yield RunningStandIn(robot.url, bridge, robot)
 
 
 def _room_of(address: Path | str, seed: int) -> tuple[Room, Sequence[str]]:
-    from nodalong.scenarios.testing.scenario import load_scenarios
+    from nodalong.scenarios.scenario import load_scenarios
 
     scenario, *others = load_scenarios([address])
     if others or scenario.recording:
         raise InputError(f"{address}: the stand-in needs one scenario, with simulated people")
     world = scenario.file.world()
-    if world.faults:
-        log.warning("Of the scenario's faults, the stand-in plays only changes of light.")
-    room = Room(world.people, seed, light_of(world.faults))
+    room = Room(world.people, seed, world.faults)
     return room, [name for name in world.sensors if name in _BRIDGED]
 
 
@@ -72,10 +67,10 @@ def _bridge(room: Room, names: Sequence[str], port: int) -> Iterator[str]:
     from nodalong.hardware.bridge.server import BridgeServer
     from nodalong.sim.sensors.placement import THERMAL_CAMERA
 
-    def kinect(visit: Visit) -> ClockedSensor:
+    def kinect(visit: RoomState) -> ClockedSensor:
         return SimulatedKinect("kinect", visit.people, DEFAULT_KINECT_POSE, visit.rng("kinect"))
 
-    def thermal(visit: Visit) -> ClockedSensor:
+    def thermal(visit: RoomState) -> ClockedSensor:
         from nodalong.sim.sensors.thermal_camera import SimulatedThermalCamera
 
         rng = visit.rng("thermal")
@@ -85,7 +80,8 @@ def _bridge(room: Room, names: Sequence[str], port: int) -> Iterator[str]:
         while not over.is_set():
             clock.run(clock.now + _STEP_S)
 
-    sensors = [RoomSensor(room, kinect if name == "kinect" else thermal) for name in names]
+    seeing = (RoomSensor(room, kinect if name == "kinect" else thermal) for name in names)
+    sensors = [FaultySensor(each, room.faults_of(each.name)) for each in seeing]
     poses = {"kinect": DEFAULT_KINECT_POSE, "thermal": THERMAL_CAMERA.pose}
     server = BridgeServer(sensors, f"127.0.0.1:{port}", poses=poses)
     clock, over = RealTimeClock(), threading.Event()

@@ -25,7 +25,7 @@ behaviour = _steps.BehaviourStep.of
 end = _steps.EndStep.of
 
 
-def dialog(*steps: _steps.Step | str, **options: Any) -> Dialog:
+def dialog(*steps: _steps.DialogStep | str, **options: Any) -> Dialog:
     """A checked dialog of these steps. The options are a dialog file's other keys."""
     made = validated({"steps": steps, **options}, Dialog, "dialog()")
     require_runnable(made, PEPPER)

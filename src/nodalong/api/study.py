@@ -15,22 +15,25 @@ from nodalong.records.study.audit import audit
 from nodalong.records.study.entries import Participant, Take
 from nodalong.records.study.folder import STUDY_FILE, StudyFolder
 from nodalong.records.study.withdrawal import Withdrawal
-from nodalong.scenarios.loop import Watcher
-from nodalong.scenarios.simulation import Fidelity
-from nodalong.scenarios.studies import rehearsal, roster
-from nodalong.scenarios.studies.enrolment import admit, applicant
-from nodalong.scenarios.studies.forms import BUNDLED, Given
-from nodalong.scenarios.studies.lab_time import LabTime, lab_time
-from nodalong.scenarios.studies.progress import Status, status_of
-from nodalong.scenarios.studies.rigging import Rigging
-from nodalong.scenarios.studies.study import Study
-from nodalong.scenarios.studies.visit import INTERRUPTIONS, Visit, visiting
+from nodalong.rigs.rig_file import Fidelity
+from nodalong.runtime.loop import Watcher
+from nodalong.studies import rehearsal, roster
+from nodalong.studies.enrolment import admit, applicant
+from nodalong.studies.forms import BUNDLED, Given
+from nodalong.studies.lab_time import LabTime, lab_time
+from nodalong.studies.progress import Status, status_of
+from nodalong.studies.study import Study
+from nodalong.studies.study_rig import StudyRig
+from nodalong.studies.visit import INTERRUPTIONS, Visit, visiting
 
 log = logging.getLogger(__name__)
 
 
 class Rehearsed(msgspec.Struct, frozen=True):
-    """`simulated_s` is the length of every take, practice and dropped ones included."""
+    """What a rehearsal did.
+
+    `simulated_s` is the length of every take, practice and dropped ones included.
+    """
 
     study: Path
     participants: list[str]
@@ -49,7 +52,10 @@ class MethodResult(msgspec.Struct, frozen=True):
 
 
 class StudyReport(msgspec.Struct, frozen=True):
-    """`report` is the ethics sheet until there is data. `notes` bear on reading the figures."""
+    """A study's written report.
+
+    `report` is the ethics sheet until there is data. `notes` bear on reading the figures.
+    """
 
     report: Path
     trials: int
@@ -136,7 +142,7 @@ def open_visit(
     `fidelity` is for a study with no rig.
     """
     study = Study(folder)
-    rigging = Rigging(study, fidelity=fidelity, paced=paced)
+    rigging = StudyRig(study, fidelity=fidelity, paced=paced)
     with visiting(study, participant or _only_one_due(study), rigging, amend) as visit:
         if study.model_warning:
             log.warning("warning: %s", study.model_warning)
@@ -200,13 +206,13 @@ def report_study(folder: Path | str, *, jobs: int | None = None) -> StudyReport:
     """Write into `report/` the page, the ethics sheet, figures as SVG and tables as CSV."""
     from nodalong.reports.study.pages import write_report
     from nodalong.reports.study.results import Results
-    from nodalong.reports.study.tidy import Data
+    from nodalong.reports.study.tidy import StudyData
     from nodalong.reports.study.validation import configured_methods, validate
 
     study = Study(folder)
     configured_methods(study)  # A mistake in the analysis shows before there is data.
     with study.folder.lock_results():
-        data = Data(study)
+        data = StudyData(study)
         validations = validate(data, jobs) if data.trials else []
         results = Results(data, validations) if data.has_takes else None
         page = write_report(data, results)
@@ -224,11 +230,11 @@ def report_study(folder: Path | str, *, jobs: int | None = None) -> StudyReport:
 def export_study(folder: Path | str, *, jobs: int | None = None) -> Exported:
     """Write into `exports/` tidy CSV tables, and an ELAN file for each trial."""
     from nodalong.reports.study.export import write_exports
-    from nodalong.reports.study.tidy import Data
+    from nodalong.reports.study.tidy import StudyData
 
     study = Study(folder)
     with study.folder.lock_results():
-        data = Data(study)
+        data = StudyData(study)
         files = write_exports(data, jobs)
     return Exported(study.folder.exports.resolve(), files, len(data.trials), _told(data.damage))
 

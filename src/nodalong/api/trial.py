@@ -10,13 +10,13 @@ from nodalong.behaviors.dialog.custom import BEHAVIOUR_FAILED
 from nodalong.files.yaml import load_yaml
 from nodalong.records.recording.naming import next_recording
 from nodalong.reports.trial import report_on
-from nodalong.scenarios.engine import DEVICE_FAILURES
-from nodalong.scenarios.loop import run_trial
-from nodalong.scenarios.plan import Plan
-from nodalong.scenarios.settings import Settings
-from nodalong.scenarios.setup import Setup
-from nodalong.scenarios.timing import Timekeeper, Timing
-from nodalong.scenarios.transcript import Line, SeenCue, Transcript, Utterance
+from nodalong.runtime.engine import DEVICE_FAILURES
+from nodalong.runtime.loop import run_trial
+from nodalong.runtime.plan import Plan
+from nodalong.runtime.settings import Settings
+from nodalong.runtime.setup import Setup
+from nodalong.runtime.timing import Timing, TimingMeter
+from nodalong.runtime.transcript import Line, SeenCue, Transcript, Utterance
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +24,10 @@ _WORTH_A_WORD = 0.2  # Of a sensor's readings, dropped or late.
 
 
 class TrialResult(msgspec.Struct, frozen=True):
-    """Times are on the rig's clock. `variables` are the dialog's, such as the emotion it named."""
+    """How one trial went.
+
+    Times are on the rig's clock. `variables` are the dialog's, such as the emotion it named.
+    """
 
     outcome: str
     reason: str
@@ -50,7 +53,7 @@ def record_trial(
     setup: Setup, plan: Plan, out: Path | str | None, stem: str, show: Callable[[Line], None] | None
 ) -> TrialResult:
     """With no folder `out`, nothing is written."""
-    transcript, timekeeper = Transcript(show), Timekeeper(setup.tick_rate)
+    transcript, timekeeper = Transcript(show), TimingMeter(setup.tick_rate)
     recording = None if out is None else next_recording(out, stem).resolve()
     outcome = run_trial(setup, plan, recording, [transcript, timekeeper])
     timing = timekeeper.timing()

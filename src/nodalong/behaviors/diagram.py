@@ -31,7 +31,7 @@ class Node:
     children: tuple["Node", ...] = ()
 
 
-class _Graph(NamedTuple):
+class _Diagram(NamedTuple):
     title: str
     labels: list[str]
     edges: list[tuple[int, int, str]]
@@ -42,7 +42,7 @@ def draw_trees(title: str, roots: Sequence[Node], form: Format) -> str:
     if form == "svg":
         return _tree_svg(title, rows)
     edges = [(parent, i, "") for i, (_, _, parent) in enumerate(rows) if parent is not None]
-    return _text([_Graph(title, [_short(node.label) for node, _, _ in rows], edges)], form)
+    return _text([_Diagram(title, [_short(node.label) for node, _, _ in rows], edges)], form)
 
 
 def draw_charts(charts: Sequence[Chart], form: Format) -> str:
@@ -61,13 +61,13 @@ def _rows(
         yield from _rows(node.children, depth + 1, next(numbers), numbers)
 
 
-def _chart_graph(chart: Chart) -> _Graph:
+def _chart_graph(chart: Chart) -> _Diagram:
     states = list(dict.fromkeys(state for e in chart.edges for state in (e.source, e.dest)))
     edges = []
     for source, trigger, dest, guard, action in chart.edges:
         label = trigger + (f" [{guard}]" if guard else "") + (f" / {action}" if action else "")
         edges.append((states.index(source), states.index(dest), label))
-    return _Graph(chart.name, states, edges)
+    return _Diagram(chart.name, states, edges)
 
 
 def _short(label: str) -> str:
@@ -75,7 +75,7 @@ def _short(label: str) -> str:
     return label if len(label) <= 90 else f"{label[:89]}…"
 
 
-def _text(graphs: Sequence[_Graph], form: Format) -> str:
+def _text(graphs: Sequence[_Diagram], form: Format) -> str:
     if form == "dot":
         body = [line for number, graph in enumerate(graphs) for line in _dot(number, graph)]
         return "\n".join(["digraph {", "rankdir=LR; node [shape=box];", *body, "}\n"])
@@ -83,7 +83,7 @@ def _text(graphs: Sequence[_Graph], form: Format) -> str:
     return "\n".join(["flowchart LR", *body, ""])
 
 
-def _dot(number: int, graph: _Graph) -> Iterator[str]:
+def _dot(number: int, graph: _Diagram) -> Iterator[str]:
     def label(text: str) -> str:
         return 'label="' + re.sub(r'["\\]', r"\\\g<0>", text) + '"'
 
@@ -95,7 +95,7 @@ def _dot(number: int, graph: _Graph) -> Iterator[str]:
     yield "}"
 
 
-def _mermaid(number: int, graph: _Graph) -> Iterator[str]:
+def _mermaid(number: int, graph: _Diagram) -> Iterator[str]:
     def quoted(text: str) -> str:
         return '"' + re.sub(r'["#<>&`|]', lambda found: f"#{ord(found[0])};", text) + '"'
 
@@ -139,7 +139,7 @@ def _tree_svg(title: str, rows: Sequence[_Row]) -> str:
     return _svg(parts, right + _MARGIN, (len(rows) + 2) * _ROW)
 
 
-def _charts_svg(graphs: Sequence[_Graph]) -> str:
+def _charts_svg(graphs: Sequence[_Diagram]) -> str:
     """States stand in a row, the first one first. Edges go forward above it and back below it."""
     parts, top = [], 0
     for title, states, edges in graphs:

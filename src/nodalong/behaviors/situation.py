@@ -2,13 +2,13 @@
 
 import msgspec
 
-from nodalong.core.cues import Cue, Meaning
+from nodalong.core.cues import Cue, CueEnd, Meaning
 from nodalong.core.geometry import Point
 from nodalong.core.percepts import EmotionScores, Heard
 
 
 class Partner(msgspec.Struct, frozen=True):
-    """The one person whom the robot is attending to, as last seen, by face or by body."""
+    """Someone who is present, as last seen, by face or by body. Only a partner is `engaged`."""
 
     person: int
     position: Point  # Of the head, in the room.
@@ -19,7 +19,10 @@ class Partner(msgspec.Struct, frozen=True):
 
 
 class Situation(msgspec.Struct, frozen=True):
-    """`cues`, `meanings` and `heard` are new in this tick, and are the partner's alone."""
+    """Who is there in one tick. The `partner` is the one whom the robot addresses.
+
+    `cues`, `cue_ends`, `meanings` and `heard` are new in this tick, and are the partner's alone.
+    """
 
     now: float
     partner: Partner | None = None
@@ -29,3 +32,11 @@ class Situation(msgspec.Struct, frozen=True):
     # When the partner began a head movement that is still being judged, if there is one.
     moving_since: float | None = None
     ongoing: tuple[Meaning, ...] = ()  # Those still being shown, such as a smile that has lasted.
+    others: tuple[Partner, ...] = ()  # The nearest first.
+    speaking_since: float | None = None  # Of speech that may be the partner's, while it lasts.
+    cue_ends: tuple[CueEnd, ...] = ()
+
+    @property
+    def people(self) -> tuple[Partner, ...]:
+        """Everyone present, the partner first."""
+        return (self.partner, *self.others) if self.partner else self.others

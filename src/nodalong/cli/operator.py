@@ -12,8 +12,8 @@ from nodalong.core.errors import DeviceError, InputError
 
 if TYPE_CHECKING:
     from nodalong.records.study.entries import Slot, Take
-    from nodalong.scenarios.studies.forms import Forms, Item
-    from nodalong.scenarios.studies.visit import Visit
+    from nodalong.studies.forms import Forms, Item
+    from nodalong.studies.visit import Visit
 
 _MENU = "Enter starts it; p pause, r redo, s skip, q quit"
 
@@ -33,7 +33,7 @@ def fill_in(
 ) -> dict[str, str]:
     """Ask for whatever is not among the `given` answers."""
     from nodalong.files.strict import spelled
-    from nodalong.scenarios.studies.forms import is_settled, questions_in
+    from nodalong.studies.forms import is_settled, questions_in
 
     answers = {spelled(key, questions_in(forms)): value for key, value in given.items()}
     for form in forms:
@@ -102,7 +102,7 @@ def tell_take(take: "Take") -> None:
 
 
 def _run(visit: "Visit", slot: "Slot") -> None:
-    from nodalong.scenarios.transcript import Transcript
+    from nodalong.runtime.transcript import Transcript
 
     if induction := visit.study.condition(slot).induction:
         if induction.text:

@@ -8,18 +8,18 @@ from pathlib import Path
 from flask import Request
 
 from nodalong.api import review, study
-from nodalong.api.desk import Desk, StaleError
-from nodalong.api.session import Session
+from nodalong.console.desk import Desk, StaleError
 from nodalong.console.pages import Site
+from nodalong.console.session import Session
 from nodalong.core.errors import InputError
-from nodalong.records.shelf import locate
-from nodalong.scenarios.studies.visit import Visit
+from nodalong.records.listing import locate
+from nodalong.studies.visit import Visit
 
 _ANSWER = "answer:"
 
 
 @dataclass(frozen=True)
-class Asked:
+class SubmittedForm:
     """A form that was sent. A field that it lacks is empty."""
 
     desk: Desk
@@ -61,7 +61,7 @@ class Asked:
         return self.desk.visit(self["participant"], amend, self["version"])
 
 
-def _enrol(asked: Asked) -> str:
+def _enrol(asked: SubmittedForm) -> str:
     person = study.enroll(
         asked.desk.folder,
         asked.answers,
@@ -72,7 +72,7 @@ def _enrol(asked: Asked) -> str:
     return asked.site.link("/live", participant=person.id)
 
 
-def _start(asked: Asked) -> None:
+def _start(asked: SubmittedForm) -> None:
     asked.desk.start(
         asked["participant"],
         fidelity="sensors" if asked["rendered"] else "percepts",
@@ -81,7 +81,7 @@ def _start(asked: Asked) -> None:
     )
 
 
-def _pause(asked: Asked) -> None:
+def _pause(asked: SubmittedForm) -> None:
     if asked["session"]:
         asked.desk.pause(asked.session.participant, asked["reason"].strip())
     elif asked["version"]:  # From between trials, so it must not stop one begun since.
@@ -91,22 +91,22 @@ def _pause(asked: Asked) -> None:
         asked.desk.pause(asked["participant"], asked["reason"].strip())
 
 
-def _redo(asked: Asked) -> None:
+def _redo(asked: SubmittedForm) -> None:
     with asked.visit() as visit:
         visit.redo(asked["trial"], asked["reason"])
 
 
-def _skip(asked: Asked) -> None:
+def _skip(asked: SubmittedForm) -> None:
     with asked.visit() as visit:
         visit.skip(asked["trial"], asked["reason"])
 
 
-def _amend(asked: Asked) -> None:
+def _amend(asked: SubmittedForm) -> None:
     with asked.visit(amend=asked["reason"].strip()):
         pass  # Opening the visit records the change.
 
 
-def _answer(asked: Asked) -> None:
+def _answer(asked: SubmittedForm) -> None:
     with asked.visit() as visit:
         if asked["stand_in"]:
             visit.stand_in_answers()
@@ -116,13 +116,13 @@ def _answer(asked: Asked) -> None:
             visit.close(asked.answers)
 
 
-def _note(asked: Asked) -> None:
+def _note(asked: SubmittedForm) -> None:
     picture = asked.request.files.get("snapshot")
     snapshot = None if picture is None else picture.read()
     review.add_note(asked.recording, asked.number("time"), asked["text"], snapshot)
 
 
-ACTIONS: Mapping[str, Callable[[Asked], str | None]] = {
+ACTIONS: Mapping[str, Callable[[SubmittedForm], str | None]] = {
     "enrol": _enrol,
     "start": _start,
     "stop": lambda asked: asked.desk.stop(),

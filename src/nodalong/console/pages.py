@@ -9,15 +9,15 @@ from urllib.parse import urlencode
 import jinja2
 
 from nodalong.api.review import CORRECTIONS, MAX_NOTE
-from nodalong.api.standing import standing
 from nodalong.api.study import open_study, study_status
 from nodalong.behaviors.dialog.survey import outline
+from nodalong.console.visit_state import standing
 from nodalong.core.errors import InputError
+from nodalong.records.listing import UNNAMED, inside, locate, shelf, visit_on
 from nodalong.records.recording.review import Review, review_of, review_or_damage
-from nodalong.records.shelf import UNNAMED, inside, locate, shelf, visit_on
 from nodalong.reports import page
 from nodalong.reports.trial import trial_values
-from nodalong.scenarios.header import plan_of
+from nodalong.runtime.trial_recorder import plan_of
 
 
 @cache

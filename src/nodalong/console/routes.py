@@ -7,20 +7,20 @@ import msgspec
 from flask import Flask, Response, abort, request, send_file
 
 from nodalong import reports
-from nodalong.api.desk import Desk, StaleError
 from nodalong.api.review import visit_report
-from nodalong.api.session import MAX_LINE, Session
 from nodalong.behaviors.dialog.survey import outline
 from nodalong.console import guard
-from nodalong.console.actions import ACTIONS, Asked
-from nodalong.console.aside import Aside
+from nodalong.console.actions import ACTIONS, SubmittedForm
+from nodalong.console.background import BackgroundWorker
+from nodalong.console.desk import Desk, StaleError
 from nodalong.console.pages import Site
+from nodalong.console.session import MAX_LINE, Session
 from nodalong.core.errors import InputError, NodalongError
 from nodalong.core.percepts import SMILE_THRESHOLD
 from nodalong.core.skeleton import PARENTS
 from nodalong.hardware.keyboard import KEYS
+from nodalong.records.listing import inside, locate
 from nodalong.records.recording.review import review_of, snapshot_file
-from nodalong.records.shelf import inside, locate
 from nodalong.reports.marks import THERMAL_SCALE
 from nodalong.reports.monitor import TREND_S
 
@@ -33,7 +33,7 @@ _STATIC = {
 _MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css"}
 
 
-def application(desk: Desk, site: Site, aside: Aside) -> Flask:
+def application(desk: Desk, site: Site, aside: BackgroundWorker) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.before_request(lambda: guard.refusal(request, site.token))
 
@@ -58,14 +58,14 @@ def application(desk: Desk, site: Site, aside: Aside) -> Flask:
     @app.post("/do/<name>")
     def act(name: str) -> Response:
         action = ACTIONS.get(name) or abort(404)
-        return _json({"go": action(Asked(desk, site, request))})
+        return _json({"go": action(SubmittedForm(desk, site, request))})
 
     _add_running(app, desk, site, aside)
     _add_reviewing(app, site, aside)
     return app
 
 
-def _add_running(app: Flask, desk: Desk, site: Site, aside: Aside) -> None:
+def _add_running(app: Flask, desk: Desk, site: Site, aside: BackgroundWorker) -> None:
     @app.get("/")
     def home() -> bytes:
         return aside(site.study) if site.is_study else live()
@@ -129,7 +129,7 @@ def _news(session: Session, site: Site) -> dict[str, object]:
     return {"glance": monitor.glance(*had)}
 
 
-def _add_reviewing(app: Flask, site: Site, aside: Aside) -> None:
+def _add_reviewing(app: Flask, site: Site, aside: BackgroundWorker) -> None:
     @app.get("/review")
     def browse() -> bytes:
         return aside(site.browse, _asked("visit"))

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from nodalong.api.desk import Desk, RunOptions
+from nodalong.console.desk import Desk, RunOptions
 from nodalong.core.errors import DeviceError, MissingExtraError
 
 _HOST = "127.0.0.1"
@@ -18,8 +18,8 @@ _MAX_BODY = 32_000_000
 
 
 @dataclass(frozen=True)
-class Serving:
-    """`url` holds the token."""
+class RunningConsole:
+    """A console that is being served. `url` holds the token."""
 
     url: str
     desk: Desk
@@ -28,7 +28,7 @@ class Serving:
 @contextmanager
 def serve_console(
     folder: Path | str, port: int = 0, options: RunOptions | None = None
-) -> Iterator[Serving]:
+) -> Iterator[RunningConsole]:
     """Serve a study or a folder of recordings. Leaving the block ends any trial in an orderly way.
 
     Port 0 picks a free one. `options` say what is run in a folder that is no study.
@@ -40,12 +40,15 @@ def serve_console(
         from nodalong.console.routes import application
     except ModuleNotFoundError as error:
         raise MissingExtraError("The console", "console") from error
-    from nodalong.console.aside import Aside
+    from nodalong.console.background import BackgroundWorker
     from nodalong.console.pages import Site
 
     logging.getLogger("waitress").setLevel(logging.ERROR)
     desk = Desk(folder, options)
-    site, aside = Site(desk.folder, secrets.token_urlsafe(24), not desk.arrangement), Aside(desk)
+    site, aside = (
+        Site(desk.folder, secrets.token_urlsafe(24), not desk.arrangement),
+        BackgroundWorker(desk),
+    )
     sockets: dict[int, Any] = {}
     with ExitStack() as stack:
         stack.callback(aside.close)
@@ -68,4 +71,4 @@ def serve_console(
         stack.callback(server.trigger.pull_trigger, lambda: wasyncore.close_all(sockets))
         stack.callback(server.task_dispatcher.shutdown, timeout=1)
         stack.callback(desk.close, "the console was closed")
-        yield Serving(f"http://{_HOST}:{server.effective_port}{site.link('/')}", desk)
+        yield RunningConsole(f"http://{_HOST}:{server.effective_port}{site.link('/')}", desk)

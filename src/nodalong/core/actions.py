@@ -1,6 +1,6 @@
-"""What a robot can be asked to do, and how it reports back."""
+"""What the parts of a rig can be asked to do, and how they report back."""
 
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, get_args
 
 from nodalong.core.geometry import Point
 from nodalong.core.value import Value
@@ -52,14 +52,35 @@ class Listen(Value, frozen=True):
     language: str = "en"
 
 
-Action: TypeAlias = Say | Gesture | LookAt | Eyes | Listen
+class Compute(Value, frozen=True):
+    """Run a function on another thread. Its result is recorded, so a replay does not call it."""
+
+    name: str
+
+
+RobotAction: TypeAlias = Say | Gesture | LookAt | Eyes | Listen
+Action: TypeAlias = RobotAction | Compute
+ROBOT_ACTIONS = tuple(kind.__name__ for kind in get_args(RobotAction))
+NO_ACTION = 0  # Actions are numbered from 1. A failure with this number is the loss of the robot.
 Status: TypeAlias = Literal["pending", "running", "done", "cancelled", "failed"]
 
 
 class Progress(Value, frozen=True):
-    """A robot's report on an action. Speech and gestures report `running` as they begin."""
+    """A report on an action. Speech and gestures report `running` as they begin.
+
+    The `result` of one that is done is plain data, as JSON holds it.
+    """
 
     time: float
     action_id: int
     status: Status
     reason: str = ""
+    result: Any = None
+
+
+def is_loss(item: object) -> bool:
+    return isinstance(item, Progress) and item.action_id == NO_ACTION
+
+
+def not_offered(time: float, action_id: int, action: object) -> Progress:
+    return Progress(time, action_id, "failed", f"nothing here offers {type(action).__name__}")

@@ -54,8 +54,8 @@ class Animation:
         self._profile = profile
         self._limits = profile.joints
         self._curves = {name: _Curve([0.0], [joint.rest]) for name, joint in self._limits.items()}
-        self._yaw = _Gaze(self._limits["HeadYaw"].speed)
-        self._pitch = _Gaze(self._limits["HeadPitch"].speed)
+        self._yaw = _Gaze(self._limits[self._profile.pan].speed)
+        self._pitch = _Gaze(self._limits[self._profile.tilt].speed)
         self._leaning = [name for name in ("HipPitch", "KneePitch") if name in self._limits]
 
     def look_at(self, time: float, target: Point | None) -> None:
@@ -65,8 +65,8 @@ class Animation:
             # The camera sits above the neck, so the head lifts less than the bearing says.
             height = self._profile.camera.pose.position[2]
             pitch += math.asin(height / max(math.dist(self._profile.neck, target), 2 * height))
-        self._yaw.aim(time, self._limits["HeadYaw"].clamp(yaw))
-        self._pitch.aim(time, self._limits["HeadPitch"].clamp(pitch))
+        self._yaw.aim(time, self._limits[self._profile.pan].clamp(yaw))
+        self._pitch.aim(time, self._limits[self._profile.tilt].clamp(pitch))
 
     def play(self, time: float, gesture: Gesture, owner: int) -> float:
         """Start a gesture, and return when it will end. Moves that are too fast are slowed."""
@@ -84,9 +84,9 @@ class Animation:
 
     def angle(self, name: str, time: float) -> float:
         angle = self._curves[name].at(time)
-        if name == "HeadYaw":
+        if name == self._profile.pan:
             angle += self._yaw.at(time)
-        elif name == "HeadPitch":
+        elif name == self._profile.tilt:
             angle += self._pitch.at(time)
             # The head makes up for a lean, so that a bow does not lose sight of the person.
             for joint in self._leaning:

@@ -23,7 +23,7 @@ def is_cue(name: str) -> bool:
 
 
 class Cue(Value, frozen=True):
-    """Reported once, at `time`. `end` is as far as it had got by then."""
+    """Something a person did, reported once, at `time`. `end` is as far as it had got by then."""
 
     time: float
     person: int
@@ -31,6 +31,16 @@ class Cue(Value, frozen=True):
     start: float
     end: float
     confidence: float
+
+
+class CueEnd(Value, frozen=True):
+    """The true `end` of the cue of this person, kind and `start`. Every cue gets one."""
+
+    time: float
+    person: int
+    kind: str
+    start: float
+    end: float
 
 
 class Meaning(Value, frozen=True):

@@ -3,7 +3,7 @@
 from typing import Literal, TypeAlias
 
 from nodalong.core.actions import Action
-from nodalong.core.cues import Cue, Meaning
+from nodalong.core.cues import Cue, CueEnd, Meaning
 from nodalong.core.value import Value
 
 
@@ -50,4 +50,6 @@ class Outcome(Value, frozen=True):
     variables: dict[str, str] = {}
 
 
-Decision: TypeAlias = Cue | Meaning | Command | Cancel | Step | Phase | SensorState | Outcome
+Decision: TypeAlias = (
+    Cue | CueEnd | Meaning | Command | Cancel | Step | Phase | SensorState | Outcome
+)

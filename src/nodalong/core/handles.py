@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from nodalong.core.actions import Action, Progress, Status
 from nodalong.core.decisions import Cancel, Command
@@ -16,6 +17,8 @@ class Handle:
     started: float | None = None
     ended: float | None = None
     reason: str = ""
+    result: Any = None
+    job: Callable[[], Any] | None = None  # What a `Compute` runs. It is never recorded.
 
     @property
     def finished(self) -> bool:
@@ -37,11 +40,14 @@ class Encoder:
         self._open: dict[int, Handle] = {}
         self._cancelled: set[int] = set()
 
-    def perform(self, action: Action) -> Handle:
+    def perform(self, action: Action, job: Callable[[], Any] | None = None) -> Handle:
         self._count += 1
-        handle = self._open[self._count] = Handle(self._count, action, self)
+        handle = self._open[self._count] = Handle(self._count, action, self, job=job)
         self._send(Command(self.now, self._count, action))
         return handle
+
+    def job_of(self, action_id: int) -> Callable[[], Any] | None:
+        return self._open[action_id].job
 
     def cancel(self, handle: Handle) -> None:
         if not handle.finished and handle.action_id not in self._cancelled:
@@ -49,7 +55,7 @@ class Encoder:
             self._send(Cancel(self.now, handle.action_id))
 
     def update(self, now: float, reports: list[Progress]) -> None:
-        """Begin a tick with the robot's reports from the inbox."""
+        """Begin a tick with the reports from the inbox."""
         self.now = now
         self.changed = bool(reports)
         for report in reports:
@@ -57,7 +63,7 @@ class Encoder:
                 self._apply(handle, report)
 
     def _apply(self, handle: Handle, report: Progress) -> None:
-        handle.status, handle.reason = report.status, report.reason
+        handle.status, handle.reason, handle.result = report.status, report.reason, report.result
         if report.status == "running":
             handle.started = report.time
         else:

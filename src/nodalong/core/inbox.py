@@ -43,7 +43,7 @@ Input: TypeAlias = Observation | Progress | OperatorInput | SensorEnded | Lapse
 
 
 class Inbox:
-    """Any thread may put. Only the decision thread drains."""
+    """The queue of inputs. Any thread may put. Only the decision thread drains."""
 
     def __init__(self) -> None:
         self._items: deque[Input] = deque()

@@ -23,8 +23,8 @@ def leg_poses(knee: float, hip: float, roll: float) -> dict[str, Pose]:
 
 def head_pose(profile: RobotProfile, angle: Callable[[str], float]) -> Pose:
     """The head in the room. `angle` reads a joint by name."""
-    yaw, pitch = angle("HeadYaw"), angle("HeadPitch")
-    if "HipPitch" in profile.joints:
+    yaw, pitch = angle(profile.pan), angle(profile.tilt)
+    if "KneePitch" in profile.joints and "HipRoll" in profile.joints:
         leg = angle("KneePitch"), angle("HipPitch"), angle("HipRoll")
         if any(leg):
             x, y, z = profile.neck

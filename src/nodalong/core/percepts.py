@@ -35,7 +35,7 @@ class Face(Value, frozen=True):
 
 
 class Body(Value, frozen=True):
-    """`Joint` positions (25, 3), NaN where missing."""
+    """A person's skeleton. `Joint` positions (25, 3), NaN where missing."""
 
     time: float
     person: int
@@ -69,12 +69,25 @@ class EmotionScores(Value, frozen=True):
 
 
 class Heard(Value, frozen=True):
-    """Words from a speech recogniser. `person` is None when it cannot tell who spoke."""
+    """Words from a speech recogniser. `person` is None when it cannot tell who spoke.
+
+    They come at `time`. They were spoken from `start` to `end`, if the recogniser says so.
+    """
 
     time: float
     person: int | None
     words: str
     confidence: float = 1.0
+    start: float | None = None
+    end: float | None = None
+
+
+class VoiceActivity(Value, frozen=True):
+    """Speech started or stopped at `time`. Its words, if any are understood, follow as `Heard`."""
+
+    time: float
+    person: int | None
+    speaking: bool
 
 
 class Detection(Value, frozen=True):
@@ -87,7 +100,9 @@ class Detection(Value, frozen=True):
     confidence: float = 1.0
 
 
-Percept: TypeAlias = Face | Body | FaceTemperature | EmotionScores | Heard | Detection
+Percept: TypeAlias = (
+    Face | Body | FaceTemperature | EmotionScores | Heard | VoiceActivity | Detection
+)
 
 
 class Observation(Value, frozen=True):

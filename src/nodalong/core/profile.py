@@ -1,15 +1,18 @@
 """Robot profiles: the joints and camera that behaviors and bodies must agree on."""
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from nodalong.core.actions import ROBOT_ACTIONS
+from nodalong.core.errors import InputError, unknown_name
 from nodalong.core.geometry import Camera, Point, Pose
 
 
 @dataclass(frozen=True)
 class JointLimits:
-    """Radians and radians a second. Hands open from 0 to 1 instead."""
+    """A joint's range and speed. Radians and radians a second. Hands open from 0 to 1 instead."""
 
     low: float
     high: float
@@ -22,13 +25,32 @@ class JointLimits:
 
 @dataclass(frozen=True)
 class RobotProfile:
+    """A robot's joints and camera, and the `actions` that it can carry out.
+
+    `pan` turns the head to the left and `tilt` turns it down. Joints with usual names are found.
+    """
+
     name: str
     joints: Mapping[str, JointLimits]
     neck: Point  # Where the head's axes meet, in the room, with the robot upright.
     camera: Camera  # The head camera, posed in the head's frame.
+    pan: str = ""
+    tilt: str = ""
+    actions: tuple[str, ...] = ROBOT_ACTIONS
 
+    def __post_init__(self) -> None:
+        for role, joint, angle in ("pan", self.pan, "yaw"), ("tilt", self.tilt, "pitch"):
+            usual = re.compile(rf"(head|neck)?[_ -]?({role}|{angle})(_joint)?", re.IGNORECASE)
+            joint = joint or next(filter(usual.fullmatch, self.joints), "")
+            if joint not in self.joints:
+                raise InputError(
+                    f"the profile {self.name} needs `{role}=`, the joint that {role}s the head. "
+                    f"Choose from: {', '.join(self.joints)}"
+                )
+            object.__setattr__(self, role, joint)
+        for action in set(self.actions).difference(ROBOT_ACTIONS):
+            raise unknown_name(f"action of {self.name}", action, ROBOT_ACTIONS)
 
-HEAD_JOINTS = ("HeadYaw", "HeadPitch")
 
 # From the URDF in qibullet 1.4.6 and the NAOqi 2.8 manual, the narrower where they differ.
 # Rest angles approximate NAOqi's Stand posture.

@@ -1,11 +1,12 @@
 """The seam. Simulation, live use and replay differ in the rig and in nothing else."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from typing import Protocol, TypeAlias
+from typing import Protocol, TypeAlias, runtime_checkable
 
 from nodalong.core.actions import Action, Progress
 from nodalong.core.clock import Clock
+from nodalong.core.geometry import Camera, Pose
 from nodalong.core.inbox import SensorEnded
 from nodalong.core.percepts import Observation
 from nodalong.core.profile import RobotProfile
@@ -35,15 +36,8 @@ class Sensor(Protocol):
         """Release the device. Safe to call twice, or without `start`."""
 
 
-class Robot(Protocol):
+class Actuator(Protocol):
     """Carries out actions. No method blocks, and every action is reported finished exactly once."""
-
-    @property
-    def profile(self) -> RobotProfile: ...
-
-    @property
-    def body(self) -> str:
-        """What is moving, for the recording: kinematic, qibullet or a device's name."""
 
     def start(self, clock: Clock, report: Callable[[Progress], None]) -> None: ...
 
@@ -53,7 +47,65 @@ class Robot(Protocol):
         """Cut that action short and no other. Does nothing if it has finished."""
 
     def stop(self) -> None:
-        """Halt and release the robot. Safe to call twice, or without `start`."""
+        """Halt and release it. Safe to call twice, or without `start`."""
+
+
+class Robot(Actuator, Protocol):
+    """The actuator that speaks and moves. It is given the actions that its profile lists."""
+
+    @property
+    def profile(self) -> RobotProfile: ...
+
+    @property
+    def body(self) -> str:
+        """What is moving, for the recording: kinematic, qibullet or a device's name."""
+
+
+class Accessory(Actuator, Protocol):
+    """Any other actuator. It takes the actions that it `offers`, even from the robot."""
+
+    @property
+    def offers(self) -> Collection[str]: ...
+
+
+@runtime_checkable
+class Preparing(Protocol):
+    """A sensor that does before a trial what would interrupt one, such as closing a shutter."""
+
+    def prepare(self) -> None: ...
+
+
+@runtime_checkable
+class Positioned(Protocol):
+    """A sensor that may know where it stands."""
+
+    @property
+    def pose(self) -> Pose | None: ...
+
+
+@runtime_checkable
+class SensorWrapper(Protocol):
+    """A sensor that passes on the readings of another."""
+
+    @property
+    def device(self) -> Sensor: ...
+
+
+@runtime_checkable
+class Carrying(Protocol):
+    """A robot that can have a sensor on its head."""
+
+    def mounted(self, camera: Camera) -> Camera:
+        """Where a camera that is posed in the head's frame is now."""
+
+
+def device_of(sensor: Sensor) -> Sensor:
+    return device_of(sensor.device) if isinstance(sensor, SensorWrapper) else sensor
+
+
+def prepare(sensor: Sensor) -> None:
+    if isinstance(device := device_of(sensor), Preparing):
+        device.prepare()
 
 
 @dataclass(frozen=True)
@@ -61,3 +113,4 @@ class Rig:
     clock: Clock
     sensors: Sequence[Sensor]
     robot: Robot
+    accessories: Sequence[Accessory] = ()

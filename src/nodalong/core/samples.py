@@ -30,7 +30,10 @@ class ThermalFrame(Value, frozen=True):
 
 
 class Skeleton(Value, frozen=True):
-    """`Joint` positions (25, 3) in the room, NaN where not tracked. `track` is the sensor's id."""
+    """One tracked body.
+
+    `Joint` positions (25, 3) in the room, NaN where not tracked. `track` is the sensor's id.
+    """
 
     track: int
     joints: Array

@@ -24,7 +24,10 @@ _DRAFT = ".nodalong-draft-"
 
 
 class OutputFolder:
-    """After `replacing`, `placed` has the path that each new file got, by its name."""
+    """A folder of results.
+
+    After `replacing`, `placed` has the path that each new file got, by its name.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = path

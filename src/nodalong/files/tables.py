@@ -38,7 +38,7 @@ _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})+") for ma
 
 
 class Row(NamedTuple):
-    """`line` is where the row starts in its file, counted from 1."""
+    """One row of a table. `line` is where the row starts in its file, counted from 1."""
 
     line: int
     cells: list[str]
@@ -51,7 +51,10 @@ def column_key(name: str) -> str:
 
 @dataclass(frozen=True)
 class Table:
-    """`columns` is empty if there is no header. A column is asked for by name or by index."""
+    """A table file's layout.
+
+    `columns` is empty if there is no header. A column is asked for by name or by index.
+    """
 
     path: Path
     columns: tuple[str, ...]

@@ -37,7 +37,7 @@ _in_use = threading.Lock()  # The library has one camera for the whole process.
 
 
 class _Metadata(ctypes.Structure):
-    """`EvoIRFrameMetadata`. Its timestamps count steps of 100 ns."""
+    """A frame's metadata. `EvoIRFrameMetadata`. Its timestamps count steps of 100 ns."""
 
     _fields_ = (
         ("counter", ctypes.c_uint),
@@ -52,10 +52,11 @@ class _Metadata(ctypes.Structure):
 
 
 class Optris(ThreadedSensor):
-    """`xml` is the camera's own configuration, and `library` the SDK if the system cannot find it.
+    """An Optris thermal camera.
 
-    The shutter closes when the sensor starts and at `prepare`, and at no other time. While it is
-    not open, empty observations take the place of frames, to show that the camera is alive.
+    `xml` is the camera's own configuration, and `library` the SDK if the system cannot find it. The
+    shutter closes when the sensor starts and at `prepare`, and at no other time. While it is not
+    open, empty observations take the place of frames, to show that the camera is alive.
     """
 
     def __init__(

@@ -28,9 +28,10 @@ _SYNONYMS = {
 
 @dataclass(frozen=True, eq=False)
 class Example:
-    """`load` reads the evidence when it is needed, so a data set need not fit in memory.
+    """One labelled piece of evidence.
 
-    Where `person` is unknown, examples with the same `kin`, or else `name`, stay in one fold.
+    `load` reads the evidence when it is needed, so a data set need not fit in memory. Where
+    `person` is unknown, examples with the same `kin`, or else `name`, stay in one fold.
     """
 
     name: str
@@ -48,7 +49,7 @@ class Example:
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """`name` goes on the card of any model fitted to it."""
+    """Examples to fit or evaluate on. `name` goes on the card of any model fitted to it."""
 
     name: str
     examples: Sequence[Example]

@@ -24,7 +24,7 @@ class NetworkOptions(Options):
 def _fit(data: TrainingSet, options: NetworkOptions, rng: np.random.Generator) -> dict[str, Array]:
     import torch
 
-    from nodalong.learning.fitting.expression import Network, epochs_of
+    from nodalong.learning.fitting.expression import TrainableNetwork, epochs_of
 
     rows = np.resize(np.arange(len(data.targets)), max(len(data.targets), _LEAST_DRAWS))
     images = torch.tensor(np.array([data.features[row][:1] for row in rows.tolist()]))
@@ -32,7 +32,7 @@ def _fit(data: TrainingSet, options: NetworkOptions, rng: np.random.Generator) -
     weights = targets @ targets.mean(0) ** -0.5  # Rare labels are drawn more often.
     with torch.random.fork_rng():
         torch.default_generator.manual_seed(int(rng.integers(2**31)))
-        network, rate = Network(len(data.labels)), _AFRESH
+        network, rate = TrainableNetwork(len(data.labels)), _AFRESH
         if options.pretrained:
             arrays, all_known = _shipped_for(data.labels)
             network.restore(arrays)

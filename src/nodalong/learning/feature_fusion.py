@@ -8,7 +8,7 @@ from pydantic import Field
 from nodalong.core.value import Array
 from nodalong.learning.method import Method, Options, TrainingSet
 from nodalong.perception.classifiers.linear import REACH, Logistic
-from nodalong.perception.classifiers.storage import stored
+from nodalong.perception.classifiers.scores import stored
 from nodalong.perception.multimodal import BLOCKS, FeatureFusion, side_by_side
 
 

@@ -24,7 +24,10 @@ class SvmOptions(Options):
 
 @dataclass(frozen=True, eq=False)
 class TrainingSet:
-    """For each example: what the recogniser measured, an index into `labels`, and its person."""
+    """What a method is fitted to.
+
+    For each example: what the recogniser measured, an index into `labels`, and its person.
+    """
 
     features: Sequence[Any]
     targets: Array
@@ -34,7 +37,7 @@ class TrainingSet:
 
 @dataclass(frozen=True)
 class Method:
-    """`fit` returns the arrays that `recogniser` is built from.
+    """A way to fit a recogniser. `fit` returns the arrays that `recogniser` is built from.
 
     `needs` names a module that fitting imports, and the extra that installs it.
     """

@@ -9,7 +9,7 @@ from nodalong.learning.depth import saleh
 from nodalong.learning.faces import methods as faces
 from nodalong.learning.method import Method
 from nodalong.learning.voice import prosody, saranya
-from nodalong.perception.emotion import ENTRY_POINTS
+from nodalong.perception.recognisers import ENTRY_POINTS
 
 log = logging.getLogger(__name__)
 

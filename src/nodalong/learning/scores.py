@@ -15,11 +15,12 @@ _RESAMPLES = 2000
 
 
 class Scores(msgspec.Struct, frozen=True):
-    """Each example counts under its likeliest label, even if the recogniser said `unsure`.
+    """A recogniser's accuracy.
 
-    `confusion` has a row for each true label and a column for each answer, in the order of
-    `labels`. Its last column counts examples with nothing to judge, which are misses. `interval`
-    holds 95%, and is None for one person. `definite` is the share not answered with `unsure`.
+    Each example counts under its likeliest label, even if the recogniser said `unsure`. `confusion`
+    has a row for each true label and a column for each answer, in the order of `labels`. Its last
+    column counts examples with nothing to judge, which are misses. `interval` holds 95%, and is
+    None for one person. `definite` is the share not answered with `unsure`.
     """
 
     uar: float

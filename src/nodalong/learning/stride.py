@@ -6,7 +6,7 @@ from pydantic import Field
 from nodalong.core.value import Array
 from nodalong.learning.method import Method, Options, TrainingSet
 from nodalong.perception.classifiers.gaussian import Gaussians
-from nodalong.perception.classifiers.storage import stored
+from nodalong.perception.classifiers.scores import stored
 from nodalong.perception.emotion import DEFAULT_GAIT
 from nodalong.perception.gait.default import ALONE, StrideRecogniser, change
 from nodalong.perception.gait.features import STYLE

@@ -13,7 +13,7 @@ from nodalong.learning.fitting.forest import fit_forest
 from nodalong.learning.fitting.hmm import fit_hmm
 from nodalong.learning.fitting.svm import fit_svm
 from nodalong.learning.method import Method, Options, SvmOptions, TrainingSet
-from nodalong.perception.classifiers.storage import stored
+from nodalong.perception.classifiers.scores import stored
 from nodalong.perception.gait.paper import AnglesCnn, AnglesHmm, SpectraForest, SpectraSvm
 from nodalong.perception.hybrid import BothFeatures, HybridForest, ThermalForest
 

@@ -15,8 +15,8 @@ from nodalong.core.samples import ColorFrame
 from nodalong.core.skeleton import Joint, Motion
 from nodalong.perception.emotion import DEPTH, Episode, Portrait, Recogniser
 from nodalong.perception.expression.reading import ExpressionReader, is_legible
-from nodalong.perception.fusion import MULTIMODAL, Fusion
-from nodalong.perception.panel import Panel
+from nodalong.perception.fusion import MULTIMODAL, EmotionFusion
+from nodalong.perception.recognisers import RecogniserSet
 
 if TYPE_CHECKING:
     from nodalong.perception.depth.head import DepthHead
@@ -41,11 +41,11 @@ class _Evidence:
     walking: bool = False
     portrait: Portrait | None = None  # Since the last review, and only for a multimodal model.
     head: "DepthHead | None" = None  # Likewise, for a model of depth.
-    fusion: Fusion = field(default_factory=Fusion)
+    fusion: EmotionFusion = field(default_factory=EmotionFusion)
     fused: EmotionScores | None = None
 
 
-class Appraiser:
+class EmotionEstimator:
     """Judges a walk when it ends and all else as it comes, and fuses it twice a second.
 
     `recogniser` takes the place of the shipped model of its modality.
@@ -54,7 +54,7 @@ class Appraiser:
     def __init__(
         self, recogniser: Recogniser[Any] | None = None, baseline: Motion | None = None
     ) -> None:
-        self.panel = Panel(recogniser)
+        self.panel = RecogniserSet(recogniser)
         self._baseline = baseline
         self._people: dict[int, _Evidence] = {}
         self._readers: dict[str, ExpressionReader] = {}

@@ -41,24 +41,24 @@ _LEAST_SCORE = 0.4
 _LEAD = 0.1  # How far a label has to be ahead to displace the current one.
 
 
-class Opinion(NamedTuple):
+class ModalityScores(NamedTuple):
     scores: dict[str, float]
     strength: float  # 1 when sure and fresh.
 
 
 class Estimate(NamedTuple):
-    """`parts` is each modality's share of the weight."""
+    """A fused emotion. `parts` is each modality's share of the weight."""
 
     label: str
     scores: dict[str, float]
     parts: dict[str, float]
 
 
-class Fusion:
+class EmotionFusion:
     """One person's running estimate."""
 
     def __init__(self) -> None:
-        self._heard: dict[str, tuple[float, Opinion]] = {}
+        self._heard: dict[str, tuple[float, ModalityScores]] = {}
         self._label = UNSURE
 
     def add(self, judged: EmotionScores) -> None:
@@ -70,7 +70,7 @@ class Fusion:
             gain /= gain + (1 - gain) * before.strength
             scores = {k: gain * p + (1 - gain) * before.scores.get(k, p) for k, p in scores.items()}
             strength = max(strength, before.strength)
-        self._heard[name] = time, Opinion(scores, strength)
+        self._heard[name] = time, ModalityScores(scores, strength)
 
     def estimate(self, time: float) -> Estimate | None:
         """None once all evidence is forgotten."""
@@ -84,9 +84,11 @@ class Fusion:
         self._label = label
         return Estimate(label, scores, parts)
 
-    def _faded(self, name: str, time: float) -> Opinion:
+    def _faded(self, name: str, time: float) -> ModalityScores:
         then, (scores, strength) = self._heard[name]
-        return Opinion(scores, strength * 0.5 ** (max(time - then, 0.0) / modality(name).half_life))
+        return ModalityScores(
+            scores, strength * 0.5 ** (max(time - then, 0.0) / modality(name).half_life)
+        )
 
 
 def modality(name: str) -> Modality:
@@ -98,11 +100,11 @@ def fuse(judged: Iterable[EmotionScores]) -> Estimate:
     return _pooled({each.modality: _opinion(each) for each in judged})
 
 
-def _opinion(judged: EmotionScores) -> Opinion:
-    return Opinion(judged.scores, _DOUBTFUL if judged.label == UNSURE else 1.0)
+def _opinion(judged: EmotionScores) -> ModalityScores:
+    return ModalityScores(judged.scores, _DOUBTFUL if judged.label == UNSURE else 1.0)
 
 
-def _pooled(opinions: Mapping[str, Opinion]) -> Estimate:
+def _pooled(opinions: Mapping[str, ModalityScores]) -> Estimate:
     covered = {other for name in opinions for other in modality(name).covers}
     weights = {
         name: modality(name).trust * opinion.strength
@@ -120,7 +122,9 @@ def _pooled(opinions: Mapping[str, Opinion]) -> Estimate:
     return Estimate(max(scores, key=scores.__getitem__) if sure else UNSURE, scores, parts)
 
 
-def _product(opinions: Mapping[str, Opinion], weights: Mapping[str, float]) -> dict[str, float]:
+def _product(
+    opinions: Mapping[str, ModalityScores], weights: Mapping[str, float]
+) -> dict[str, float]:
     """A label starts from the weight of the strongest modality that knows it, and fades with it."""
     odds: dict[str, float] = {}
     most = max(weights.values())

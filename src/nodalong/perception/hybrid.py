@@ -9,7 +9,7 @@ import numpy as np
 from nodalong.core.value import Array
 from nodalong.files.models import ModelFile
 from nodalong.perception.classifiers.forest import Forest
-from nodalong.perception.classifiers.storage import restored
+from nodalong.perception.classifiers.scores import restored
 from nodalong.perception.emotion import Episode, Judgement, Recogniser
 from nodalong.perception.gait.spectra import log_spectra
 from nodalong.perception.thermal.features import thermal_features

@@ -10,8 +10,7 @@ from nodalong.core.emotions import UNSURE
 from nodalong.core.value import Array
 from nodalong.files.models import ModelFile, shipped_model
 from nodalong.perception.classifiers.linear import Logistic
-from nodalong.perception.classifiers.scores import softmax
-from nodalong.perception.classifiers.storage import restored
+from nodalong.perception.classifiers.scores import restored, softmax
 from nodalong.perception.emotion import DEFAULT_FACE, Episode, Judgement, Recogniser
 from nodalong.perception.expression.network import ExpressionNetwork
 from nodalong.perception.expression.views import views_of

@@ -11,11 +11,11 @@ from msgspec.structs import replace
 from nodalong.core.geometry import Camera
 from nodalong.core.percepts import Body, EmotionScores, Face, Observation, Percept
 from nodalong.core.samples import AudioBlock, ColorFrame, Sample, SkeletonFrame, ThermalFrame
-from nodalong.perception.appraisal import Appraiser
+from nodalong.perception.appraisal import EmotionEstimator
 from nodalong.perception.tracking import PersonTracker, head_of
 
 if TYPE_CHECKING:
-    from nodalong.perception.depth.fallback import CameraDecoder
+    from nodalong.perception.camera import CameraDecoder
     from nodalong.perception.thermal.decoder import ThermalDecoder
     from nodalong.perception.voice.decoder import VoiceDecoder
 
@@ -24,15 +24,16 @@ _RECENT_S = 0.15  # How old a face from a colour image may be to guide the therm
 
 
 class Perception:
-    """For one thread at a time. Models for the `cameras` and `microphones` are loaded ahead of use.
+    """Turns readings into observations.
 
+    For one thread at a time. Models for the `cameras` and `microphones` are loaded ahead of use.
     Without an `appraiser`, no emotion is inferred, and none that a sensor reports is passed on.
     Keep `robot_speaking` up to date, so that the robot's own voice is not judged.
     """
 
     def __init__(
         self,
-        appraiser: Appraiser | None = None,
+        appraiser: EmotionEstimator | None = None,
         cameras: Collection[str] = (),
         microphones: Collection[str] = (),
     ) -> None:
@@ -54,6 +55,9 @@ class Perception:
     def observe(self, reading: Sample | Observation) -> Observation:
         percepts = reading.percepts if isinstance(reading, Observation) else self._decode(reading)
         joined = self._tracker.join(reading.sensor, reading.time, percepts)
+        if type(reading) is ColorFrame:
+            steadied = self._face_decoder(reading.sensor).steadied
+            joined = [steadied(each) if type(each) is Face else each for each in joined]
         if appraiser := self._appraiser:
             if joined:
                 self._sightings[reading.sensor] = joined
@@ -101,13 +105,13 @@ class Perception:
 
     def _face_decoder(self, sensor: str) -> CameraDecoder:
         if sensor not in self._face_decoders:
-            from nodalong.perception.depth.fallback import CameraDecoder
+            from nodalong.perception.camera import CameraDecoder
 
             pose = self._appraiser.panel.pose if self._appraiser else None
             self._face_decoders[sensor] = CameraDecoder(pose)
         return self._face_decoders[sensor]
 
-    def _voice_decoder(self, sensor: str, appraiser: Appraiser) -> VoiceDecoder:
+    def _voice_decoder(self, sensor: str, appraiser: EmotionEstimator) -> VoiceDecoder:
         if sensor not in self._voice_decoders:
             from nodalong.perception.voice.decoder import VoiceDecoder
 

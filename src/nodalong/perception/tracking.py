@@ -20,8 +20,8 @@ _WALKING_M_S = 1.0
 _OTHER_FACE_S = 0.5
 _PLACED = Face, Body, FaceTemperature
 
-# A Kinect numbers its skeletons and the faces in its images apart.
-_Source: TypeAlias = tuple[str, type]
+# A Kinect numbers its skeletons and its faces apart, and a camera its faces from depth.
+_Source: TypeAlias = tuple[str, type, bool]
 
 
 @dataclass(slots=True)
@@ -35,6 +35,8 @@ class _Track:
 
 
 class PersonTracker:
+    """Decides who each person is. Decoders only follow a face or body from frame to frame."""
+
     def __init__(self) -> None:
         self._tracks: dict[tuple[_Source, int], _Track] = {}
         self._faces: dict[int, _Track] = {}  # By person, the track whose face is passed on.
@@ -58,7 +60,8 @@ class PersonTracker:
         """A percept with no place of its own, such as an expression, goes with the face or body."""
         own = type(percept)
         for kind in (own,) if own in _PLACED else _PLACED:
-            if track := self._tracks.get(((sensor, kind), percept.person or 0)):
+            number = percept.person or 0
+            if track := self._tracks.get(((sensor, kind, number < 0), number)):
                 return track
         return None
 
@@ -67,7 +70,7 @@ class PersonTracker:
         if track.source[1] is not Face:
             return True
         lead = self._faces.get(track.person, track)
-        rival = lead.person == track.person and lead.source != track.source
+        rival = lead.person == track.person and lead.source[0] != track.source[0]
         if rival and track.seen - lead.seen < _OTHER_FACE_S:
             return False
         self._faces[track.person] = track
@@ -76,7 +79,7 @@ class PersonTracker:
     def _place(self, sensor: str, time: float, percept: Percept) -> _Track | None:
         if percept.person is None or (position := head_of(percept)) is None:
             return None
-        source = sensor, type(percept)
+        source = sensor, type(percept), percept.person < 0
         if track := self._tracks.get((source, percept.person)):
             track.position, track.seen = position, time
             return track

@@ -13,7 +13,7 @@ from nodalong.core.skeleton import PARENTS
 from nodalong.files.models import Card
 from nodalong.reports.charts import Timeline
 from nodalong.reports.emotions import emotion_lanes
-from nodalong.reports.lanes import Track, cue_lane, spoken, track_lanes
+from nodalong.reports.lanes import PersonSeries, cue_lane, spoken, track_lanes
 from nodalong.reports.page import write_page
 from nodalong.reports.stills import Still, Stills
 
@@ -28,14 +28,14 @@ _NOBODY: Sequence["PersonFindings | None"] = (None,)
 
 @dataclass(frozen=True)
 class PersonFindings:
-    """`summary` is the person's row of the summary table.
+    """What `analyze` found of one person. `summary` is the person's row of the summary table.
 
     `emotion` is fused from the modalities' `verdicts`, in which each has its share of the `parts`.
     `series` holds the judgements over time of those that have more than one.
     """
 
     summary: dict[str, Any]
-    track: Track
+    track: PersonSeries
     cues: Sequence[Cue]
     emotion: EmotionScores | None
     verdicts: Sequence[EmotionScores]

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from nodalong.core.percepts import FUSED, EmotionScores
-from nodalong.perception.fusion import Fusion
+from nodalong.perception.fusion import EmotionFusion
 from nodalong.reports.charts import Lane, SpanLane, Trace, TraceLane
 from nodalong.reports.transcript import emotion_spans
 
@@ -12,14 +12,17 @@ _NOTABLE = 0.15  # A label that never reaches this score is not drawn.
 
 
 class EmotionHistory:
-    """Of the person who was judged most often. Parts are worked out again from the judgements."""
+    """Emotion over a trial.
+
+    It is of the person who was judged most often. Parts are worked out again from the judgements.
+    """
 
     def __init__(self, judged: Sequence[EmotionScores]) -> None:
         counts = Counter(each.person for each in judged)
         person = max(counts, key=counts.__getitem__, default=None)
         self._series: dict[str, list[EmotionScores]] = {}
         self._parts: dict[float, dict[str, float]] = {}
-        fusion = Fusion()
+        fusion = EmotionFusion()
         for each in (each for each in judged if each.person == person):
             self._series.setdefault(each.modality, []).append(each)
             if each.modality != FUSED:

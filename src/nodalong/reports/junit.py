@@ -5,7 +5,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from nodalong.files.output import write_output
-from nodalong.scenarios.testing.sweep import SweepResult
+from nodalong.scenarios.sweep import SweepResult
 
 
 def write_junit(result: SweepResult, path: Path) -> None:

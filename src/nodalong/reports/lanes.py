@@ -17,7 +17,7 @@ _ANGLES = ("yaw", "pitch", "roll")
 _REGIONS = ("nose", "left cheek", "right cheek")
 
 
-class Track:
+class PersonSeries:
     """One person's measurements as plain numbers, so that hours of them take little memory."""
 
     def __init__(self, name: str) -> None:
@@ -53,7 +53,7 @@ class Track:
 
 
 def track_lanes(
-    tracks: Sequence[Track], truths: Sequence[Track] = (), whose: str = ""
+    tracks: Sequence[PersonSeries], truths: Sequence[PersonSeries] = (), whose: str = ""
 ) -> list[TraceLane]:
     """Head pose, smile, temperatures and steps of people who came one after another."""
     heads = np.concatenate([track.heads for track in tracks])
@@ -75,7 +75,7 @@ def track_lanes(
     ]
 
 
-def distance_lane(tracks: Sequence[Track], whose: str = "") -> TraceLane:
+def distance_lane(tracks: Sequence[PersonSeries], whose: str = "") -> TraceLane:
     heads = np.concatenate([track.heads for track in tracks])
     trace = Trace("distance", "phase", heads[:, 0], heads[:, 5])
     return TraceLane.fitted(f"Distance{whose}", [trace], " m")

@@ -21,8 +21,8 @@ from nodalong.records.recording.media import PackedFrame, to_jpeg
 from nodalong.records.recording.messages import Item
 from nodalong.reports.marks import Mark, depth_picture, marks_of, picture_of
 from nodalong.reports.player import SCENE
-from nodalong.scenarios.setup import Setup
-from nodalong.scenarios.transcript import Line, Transcript
+from nodalong.runtime.setup import Setup
+from nodalong.runtime.transcript import Line, Transcript
 
 TREND_S = 30.0
 PICTURES_A_SECOND = 10  # At most, however many browsers ask.
@@ -32,8 +32,11 @@ _SMILE_STEP_S = 0.2
 _STALLED_S = 2.0
 
 
-class Health(msgspec.Struct, frozen=True):
-    """`rate` is the sensor's own, and `measured` is over its last readings."""
+class SensorHealth(msgspec.Struct, frozen=True):
+    """A sensor's state, for the console.
+
+    `rate` is the sensor's own, and `measured` is over its last readings.
+    """
 
     sensor: str
     state: str
@@ -41,8 +44,8 @@ class Health(msgspec.Struct, frozen=True):
     measured: float
 
 
-class Picture(NamedTuple):
-    """`size` is in the sensor's pixels, as marks are."""
+class LivePicture(NamedTuple):
+    """A sensor's newest picture. `size` is in the sensor's pixels, as marks are."""
 
     kind: str
     sensor: str
@@ -51,10 +54,11 @@ class Picture(NamedTuple):
     jpeg: bytes
 
 
-class Glance(msgspec.Struct, frozen=True):
-    """`lines`, `steps` and `pictures` are those that the viewer has not had yet.
+class LiveState(msgspec.Struct, frozen=True):
+    """A running trial, as a browser is told of it.
 
-    `pace` is how fast the trial's last second went, as a part of real time.
+    `lines`, `steps` and `pictures` are those that the viewer has not had yet. `pace` is how fast
+    the trial's last second went, as a part of real time.
     """
 
     time: float
@@ -64,12 +68,12 @@ class Glance(msgspec.Struct, frozen=True):
     override: str
     lines: list[Line]
     steps: list[Step]
-    pictures: list[Picture]
+    pictures: list[LivePicture]
     marks: dict[str, list[Mark]]
     emotions: list[EmotionScores]
     trend: list[tuple[float, dict[str, float]]]
     smiles: list[tuple[float, float]]
-    health: list[Health]
+    health: list[SensorHealth]
 
 
 class Monitor:
@@ -89,7 +93,7 @@ class Monitor:
         self._smiles: deque[tuple[float, float]] = deque(maxlen=round(TREND_S / _SMILE_STEP_S))
         self._scene: PackedFrame | None = None
         self._drawing, self._drawn_at = threading.Lock(), 0.0
-        self._pictures: dict[tuple[str, str], Picture] = {}
+        self._pictures: dict[tuple[str, str], LivePicture] = {}
 
     def __call__(self, tick: int, item: Item) -> None:
         self._tick, self._ticked_at = tick, time.monotonic()
@@ -120,7 +124,7 @@ class Monitor:
     def end(self) -> None:
         self._ended = True
 
-    def glance(self, lines: int = 0, steps: int = 0, pictured: float = -1.0) -> Glance:
+    def glance(self, lines: int = 0, steps: int = 0, pictured: float = -1.0) -> LiveState:
         """Give how many lines and steps you have had, and the time of your newest picture."""
         now = self._tick / self._setup.tick_rate
         judged = [each for each in self._judged.copy() if self._is_partner(each.person)]
@@ -128,7 +132,7 @@ class Monitor:
             judged = [each for each in judged if each.person == people[0][0]]
         last = self._transcript.said[-1:]
         pictures = self._fresh_pictures()
-        return Glance(
+        return LiveState(
             now,
             self._pace,
             self._phase,
@@ -158,7 +162,7 @@ class Monitor:
     def _is_partner(self, person: int) -> bool:
         return self._partner in (None, person)
 
-    def _health(self, now: float) -> Iterator[Health]:
+    def _health(self, now: float) -> Iterator[SensorHealth]:
         # The watchdog runs in the loop, so it cannot tell of a loop that hangs.
         stalled = not self._ended and time.monotonic() - self._ticked_at > _STALLED_S
         for sensor in self._setup.sensors:
@@ -167,9 +171,9 @@ class Monitor:
             state = self._states.get(sensor.name, "working")
             state = "stalled" if stalled and sensor.rate and state == "working" else state
             measured = (len(times) - 1) / span if span > 0 else 0.0
-            yield Health(sensor.name, state, sensor.rate, measured)
+            yield SensorHealth(sensor.name, state, sensor.rate, measured)
 
-    def _fresh_pictures(self) -> list[Picture]:
+    def _fresh_pictures(self) -> list[LivePicture]:
         with self._drawing:
             if (now := time.monotonic()) - self._drawn_at >= 0.9 / PICTURES_A_SECOND:
                 self._drawn_at = now
@@ -178,7 +182,7 @@ class Monitor:
             pictures = list(self._pictures.values())
         if (scene := self._scene) and scene.jpeg:
             size = scene.camera.width, scene.camera.height
-            pictures.append(Picture(SCENE, SCENE, scene.time, size, scene.jpeg))
+            pictures.append(LivePicture(SCENE, SCENE, scene.time, size, scene.jpeg))
         return pictures
 
     def _draw(self, frame: ColorFrame | ThermalFrame) -> None:
@@ -196,4 +200,6 @@ class Monitor:
             else:
                 image = picture_of(frame, shown)
             jpeg = to_jpeg(image, 75)
-            self._pictures[kind, frame.sensor] = Picture(kind, frame.sensor, frame.time, size, jpeg)
+            self._pictures[kind, frame.sensor] = LivePicture(
+                kind, frame.sensor, frame.time, size, jpeg
+            )

@@ -14,7 +14,10 @@ _BLANK_SIZE = (3, 4)
 
 @dataclass(frozen=True)
 class Still:
-    """`size` and `focal` are in the pixels of its marks. A skeleton has no picture behind it."""
+    """One moment, to show in a report.
+
+    `size` and `focal` are in the pixels of its marks. A skeleton has no picture behind it.
+    """
 
     time: float
     marks: list[Mark]

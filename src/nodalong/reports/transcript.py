@@ -15,7 +15,7 @@ from nodalong.reports.lanes import spoken
 
 
 @dataclass(frozen=True)
-class Line:
+class TranscriptRow:
     time: float
     tone: str
     text: str
@@ -94,36 +94,36 @@ def emotion_spans(judged: Sequence[EmotionScores], end: float) -> list[Span]:
     ]
 
 
-def transcript(events: Sequence[object], spans: Sequence[Span]) -> list[Line]:
+def transcript(events: Sequence[object], spans: Sequence[Span]) -> list[TranscriptRow]:
     """Events in time order, with the given speech and gestures among them."""
     lines = [line for event in events for line in _lines(event)]
-    lines += [Line(span.start, span.tone, span.text, span.detail) for span in spans]
+    lines += [TranscriptRow(span.start, span.tone, span.text, span.detail) for span in spans]
     return sorted(lines, key=lambda line: (line.tone == "outcome", round(line.time, 6)))
 
 
-def _lines(event: object) -> Iterator[Line]:
+def _lines(event: object) -> Iterator[TranscriptRow]:
     match event:
         case Cue():
             detail = f"person {event.person}, confidence {event.confidence:.2f}"
-            yield Line(event.time, "cue", spoken(event.kind), detail)
+            yield TranscriptRow(event.time, "cue", spoken(event.kind), detail)
         case Meaning():
-            yield Line(event.time, "meaning", event.kind, _evidence(event))
+            yield TranscriptRow(event.time, "meaning", event.kind, _evidence(event))
         case Heard():
-            yield Line(event.time, "heard", event.words)
+            yield TranscriptRow(event.time, "heard", event.words)
         case Step(reason=reason) if reason:
-            yield Line(event.time, "branch", reason, event.path)
+            yield TranscriptRow(event.time, "branch", reason, event.path)
         case Phase():
-            yield Line(event.time, "phase", spoken(event.name))
+            yield TranscriptRow(event.time, "phase", spoken(event.name))
         case OperatorInput(kind="emotion", value=""):
-            yield Line(event.time, "operator", "emotion as measured")
+            yield TranscriptRow(event.time, "operator", "emotion as measured")
         case OperatorInput():
-            yield Line(event.time, "operator", f"{event.kind} {event.value}".strip())
+            yield TranscriptRow(event.time, "operator", f"{event.kind} {event.value}".strip())
         case SensorState():
-            yield Line(event.time, "sensor", f"{event.sensor} is {event.state}")
+            yield TranscriptRow(event.time, "sensor", f"{event.sensor} is {event.state}")
         case SensorEnded():
-            yield Line(event.time, "sensor", f"{event.sensor} ended", event.failure)
+            yield TranscriptRow(event.time, "sensor", f"{event.sensor} ended", event.failure)
         case Outcome():
-            yield Line(event.time, "outcome", spoken(event.name), event.reason)
+            yield TranscriptRow(event.time, "outcome", spoken(event.name), event.reason)
 
 
 def _evidence(meaning: Meaning) -> str:

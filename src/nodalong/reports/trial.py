@@ -25,7 +25,7 @@ from nodalong.records.recording.reader import Recording
 from nodalong.reports import transcript
 from nodalong.reports.charts import Lane, SpanLane, Timeline, stack
 from nodalong.reports.emotions import EmotionHistory
-from nodalong.reports.lanes import Track, cue_lane, distance_lane, track_lanes
+from nodalong.reports.lanes import PersonSeries, cue_lane, distance_lane, track_lanes
 from nodalong.reports.page import rendered, write_page
 from nodalong.reports.player import HOLD_SECONDS, Player
 
@@ -88,8 +88,8 @@ class _Trial:
         self.player = Player(self.end, recording.header.sensors)
         self.events: list[object] = []
         self.emotions: list[EmotionScores] = []
-        self._people: dict[str, Track] = {}
-        self._truths: dict[str, Track] = {}
+        self._people: dict[str, PersonSeries] = {}
+        self._truths: dict[str, PersonSeries] = {}
         for _, item in recording.entries(media=True):
             if isinstance(item, Observation):
                 self._observe(item)
@@ -143,5 +143,5 @@ class _Trial:
             yield distance_lane(row, whose)
 
 
-def _track(tracks: dict[str, Track], name: str) -> Track:
-    return tracks.get(name) or tracks.setdefault(name, Track(name))
+def _track(tracks: dict[str, PersonSeries], name: str) -> PersonSeries:
+    return tracks.get(name) or tracks.setdefault(name, PersonSeries(name))

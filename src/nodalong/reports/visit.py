@@ -4,20 +4,20 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from nodalong.core.errors import InputError
+from nodalong.records.listing import ListedRecording, inside, locate
 from nodalong.records.recording.review import review_or_damage, snapshot_file
-from nodalong.records.shelf import Shelved, inside, locate
 from nodalong.reports.page import rendered
 from nodalong.reports.trial import trial_values
 
 
 def visit_page(
-    folder: Path, title: str, facts: Mapping[str, object], recordings: Sequence[Shelved]
+    folder: Path, title: str, facts: Mapping[str, object], recordings: Sequence[ListedRecording]
 ) -> bytes:
     trials = [_trial(folder, shelved) for shelved in recordings]
     return rendered("visit.html", title=title, facts=facts, trials=trials)
 
 
-def _trial(folder: Path, shelved: Shelved) -> dict[str, object]:
+def _trial(folder: Path, shelved: ListedRecording) -> dict[str, object]:
     try:
         path = locate(folder, shelved.name)
         (review, damage), values = review_or_damage(path), trial_values(path, filmed=False)

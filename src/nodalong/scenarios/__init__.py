@@ -1,1 +1,1 @@
-"""Rigs, the loop, protocols and scenario tests."""
+"""Scenario tests: people, faults and expectations, run over many seeds."""

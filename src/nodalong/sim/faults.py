@@ -1,19 +1,22 @@
-"""Things going wrong. Faults wrap any sensor or robot, so they work at either fidelity."""
+"""Things going wrong. Faults wrap any sensor or robot, so they work on any rig."""
 
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Callable, Generator, Sequence
 from typing import Literal, Self, TypeAlias
 
 import numpy as np
+import simpy
 from msgspec.structs import replace
 from pydantic import Field, model_validator
 
 from nodalong.core.actions import Action, Progress
 from nodalong.core.clock import Clock
 from nodalong.core.inbox import SensorEnded
-from nodalong.core.percepts import Heard, Observation
+from nodalong.core.percepts import Heard, Observation, VoiceActivity
 from nodalong.core.rig import Reading, Robot, Sensor
 from nodalong.core.samples import ColorFrame, SkeletonFrame, ThermalFrame
 from nodalong.files.yaml import Strict
+from nodalong.sim.sensors.clocked import ClockedSensor
 from nodalong.sim.sensors.percept_faces import SimulatedFaces
 
 FaultKind: TypeAlias = Literal[
@@ -26,7 +29,9 @@ FaultKind: TypeAlias = Literal[
     "slow_robot",
     "failing_robot",
 ]
+_POLL_S = 0.005
 _ROBOT_KINDS = ("slow_robot", "failing_robot")
+_SOUND = Heard, VoiceActivity
 _SETTING_OF: dict[FaultKind, str] = {
     "dropped_frames": "chance",
     "failing_robot": "chance",
@@ -75,16 +80,29 @@ def _dimming(spells: Sequence[Fault]) -> Callable[[float], float]:
 
 
 def with_faults(sensor: Sensor, faults: Sequence[Fault], rng: np.random.Generator) -> Sensor:
-    own = [
-        fault
-        for fault in faults
-        if fault.sensor in (None, sensor.name)
-        and fault.kind not in _ROBOT_KINDS
-        and not _darkens_the_room(fault)
-    ]
+    """The simulated room's own light already reaches a simulated sensor."""
+    own = faults_of(sensor.name, faults, in_simulated_room=isinstance(sensor, ClockedSensor))
     if isinstance(sensor, SimulatedFaces) and (dark := [f for f in own if f.kind == "darkness"]):
         sensor.dim(_dimming(dark))
-    return _FaultySensor(sensor, own, rng) if own else sensor
+    return FaultySensor(sensor, SensorFaults(own, rng)) if own else sensor
+
+
+def faults_of(sensor: str, faults: Sequence[Fault], in_simulated_room: bool = True) -> list[Fault]:
+    return [
+        fault
+        for fault in faults
+        if fault.sensor in (None, sensor)
+        and fault.kind not in _ROBOT_KINDS
+        and not (in_simulated_room and _darkens_the_room(fault))
+    ]
+
+
+def robot_delay(faults: Sequence[Fault], time: float, rng: np.random.Generator) -> float | None:
+    """How late an action that is asked for at `time` starts. None if it fails."""
+    active = [fault for fault in faults if fault.covers(time)]
+    if any(rng.random() < fault.chance for fault in active if fault.kind == "failing_robot"):
+        return None
+    return sum(fault.delay for fault in active if fault.kind == "slow_robot")
 
 
 def with_robot_faults(robot: Robot, faults: Sequence[Fault], rng: np.random.Generator) -> Robot:
@@ -97,59 +115,63 @@ def _darkens_the_room(fault: Fault) -> bool:
 
 
 class _Backlog:
-    """Runs jobs late but in order, as a congested link does."""
+    """Runs jobs late but in order, as a congested link does.
+
+    On a paced clock they may come from a device's thread, which must not touch the clock.
+    """
 
     def __init__(self, clock: Clock) -> None:
-        self._clock = clock
-        self._jobs: list[tuple[float, Callable[[], None]]] = []
+        self._clock, self._open = clock, True
+        self._jobs: deque[tuple[float, Callable[[], None]]] = deque()
+        if clock.paced:
+            clock.process(self._poll())
 
     def add(self, delay: float, job: Callable[[], None]) -> None:
         if not delay and not self._jobs:
             job()
             return
-        due = self._clock.now + delay
-        self._jobs.append((due, job))
-        self._clock.timeout(delay).callbacks.append(lambda _: self._run())
+        self._jobs.append((self._clock.stamp() + delay, job))
+        if not self._clock.paced:
+            self._clock.timeout(delay).callbacks.append(lambda _: self._run())
 
-    def clear(self) -> None:
-        self._jobs.clear()
+    def close(self) -> None:
+        self._open = False
+
+    def _poll(self) -> Generator[simpy.Event, None, None]:
+        while self._open:
+            self._run()
+            yield self._clock.timeout(_POLL_S)
 
     def _run(self) -> None:
-        while self._jobs and self._jobs[0][0] <= self._clock.now:
-            self._jobs.pop(0)[1]()
+        while self._open and self._jobs and self._jobs[0][0] <= self._clock.now:
+            self._jobs[0][1]()
+            self._jobs.popleft()
 
 
-class _FaultySensor:
-    def __init__(self, sensor: Sensor, faults: Sequence[Fault], rng: np.random.Generator) -> None:
-        self.name, self.rate, self.real_people = sensor.name, sensor.rate, sensor.real_people
-        self._sensor = sensor
-        self._faults = faults
-        self._rng = rng
+class SensorFaults:
+    """Spoils one sensor's readings, as its faults say. A fault's times are those of `time_of`."""
+
+    def __init__(
+        self,
+        faults: Sequence[Fault],
+        rng: np.random.Generator,
+        time_of: Callable[[Reading], float] = lambda reading: reading.time,
+    ) -> None:
+        self._faults, self._rng, self._time_of = faults, rng, time_of
         self._last: Reading | None = None
-        self._backlog: _Backlog | None = None
 
-    def start(self, clock: Clock, emit: Callable[[Reading], None]) -> None:
-        backlog = self._backlog = _Backlog(clock)
-
-        def receive(reading: Reading) -> None:
-            active = [fault for fault in self._faults if fault.covers(reading.time)]
-            if (spoilt := self._spoil(reading, active)) is not None:
-                delay = sum(fault.delay for fault in active if fault.kind == "late_frames")
-                backlog.add(delay, lambda: emit(spoilt))
-
-        self._sensor.start(clock, receive)
-
-    def stop(self) -> None:
-        self._sensor.stop()
-        if self._backlog:
-            self._backlog.clear()
+    def apply(self, reading: Reading) -> tuple[Reading | None, float]:
+        """What is left of the reading, and how many seconds late it comes."""
+        time = self._time_of(reading)
+        active = [fault for fault in self._faults if fault.covers(time)]
+        delay = sum(fault.delay for fault in active if fault.kind == "late_frames")
+        return reading if isinstance(reading, SensorEnded) else self._spoil(reading, active), delay
 
     def _spoil(self, reading: Reading, faults: Sequence[Fault]) -> Reading | None:
-        if isinstance(reading, SensorEnded):
-            return reading
         for fault in faults:
             if fault.kind == "lost_sensor":
-                return None if fault.end else self._break(reading.time)
+                cause = "the sensor was lost (a simulated fault)"
+                return None if fault.end else SensorEnded(reading.sensor, reading.time, cause)
             if fault.kind == "frozen_frames" and self._last:
                 reading = _repeated(self._last, reading.time)
             elif fault.kind == "occlusion":
@@ -160,15 +182,37 @@ class _FaultySensor:
         chances = (fault.chance for fault in faults if fault.kind == "dropped_frames")
         return None if any(self._rng.random() < chance for chance in chances) else reading
 
-    def _break(self, time: float) -> SensorEnded:
-        self._sensor.stop()
-        return SensorEnded(self.name, time, "the sensor was lost (a simulated fault)")
+
+class FaultySensor:
+    """A sensor whose readings pass through faults."""
+
+    def __init__(self, sensor: Sensor, faults: SensorFaults) -> None:
+        self.name, self.rate, self.real_people = sensor.name, sensor.rate, sensor.real_people
+        self.device, self._faults = sensor, faults
+        self._backlog: _Backlog | None = None
+        self._ended = False
+
+    def start(self, clock: Clock, emit: Callable[[Reading], None]) -> None:
+        backlog = self._backlog = _Backlog(clock)
+
+        def receive(reading: Reading) -> None:
+            spoilt, delay = self._faults.apply(reading)
+            if spoilt is not None and not self._ended:
+                self._ended = isinstance(spoilt, SensorEnded)
+                backlog.add(delay, lambda: emit(spoilt))
+
+        self.device.start(clock, receive)
+
+    def stop(self) -> None:
+        self.device.stop()
+        if self._backlog:
+            self._backlog.close()
 
 
 def _repeated(reading: Reading, time: float) -> Reading:
     """The old picture with a new time stamp. Words are not heard twice."""
     if isinstance(reading, Observation):
-        percepts = (replace(p, time=time) for p in reading.percepts if not isinstance(p, Heard))
+        percepts = (replace(p, time=time) for p in reading.percepts if not isinstance(p, _SOUND))
         return Observation(reading.sensor, time, tuple(percepts))
     return replace(reading, time=time)
 
@@ -183,7 +227,7 @@ def _covered(reading: Reading) -> Reading:
         case SkeletonFrame():
             return replace(reading, skeletons=())
         case Observation(percepts=percepts):
-            return replace(reading, percepts=tuple(p for p in percepts if isinstance(p, Heard)))
+            return replace(reading, percepts=tuple(p for p in percepts if isinstance(p, _SOUND)))
     return reading
 
 
@@ -208,13 +252,10 @@ class _FaultyRobot:
 
     def perform(self, action_id: int, action: Action) -> None:
         now = self._clock.now
-        active = [fault for fault in self._faults if fault.covers(now)]
-        chances = (fault.chance for fault in active if fault.kind == "failing_robot")
-        if any(self._rng.random() < chance for chance in chances):
+        if (delay := robot_delay(self._faults, now, self._rng)) is None:
             self._report(Progress(now, action_id, "failed", "a simulated fault"))
             return
         self._waiting[action_id] = action
-        delay = sum(fault.delay for fault in active if fault.kind == "slow_robot")
         self._backlog.add(delay, lambda: self._pass_on(action_id))
 
     def cancel(self, action_id: int) -> None:

@@ -34,7 +34,10 @@ _WARMER_PER_METRE = 0.5  # Air is warmer toward the ceiling. An estimate.
 
 
 class Scene:
-    """`light` gives the room's brightness at a time, where 1 is normal and 0 is dark."""
+    """The room, to render.
+
+    `light` gives the room's brightness at a time, where 1 is normal and 0 is dark.
+    """
 
     def __init__(
         self,

@@ -8,7 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from nodalong.core.value import Array
 from nodalong.files.sound import RATE
-from nodalong.sim.people.voice import Voice
+from nodalong.sim.people.voice import SimulatedVoice
 
 ORDINARY_LEVEL = 0.02  # The RMS of an ordinary voice at 1 m, leaving 34 dB to full scale.
 _FRAME, _HOP = 512, 128
@@ -27,7 +27,9 @@ _BANDWIDTHS = (90, 110, 170, 250, 300, 400, 500)
 _HISSES, _STOPS = "cfhsx", "bdgkpqt"
 
 
-def synthesise(voice: Voice, words: str, seconds: float, rng: np.random.Generator) -> Array:
+def synthesise(
+    voice: SimulatedVoice, words: str, seconds: float, rng: np.random.Generator
+) -> Array:
     """`words` as heard at 1 m, lasting `seconds`."""
     count = max(round(seconds * RATE), _FRAME)
     times = np.arange(count // _HOP + 1) * _HOP / RATE
@@ -75,7 +77,9 @@ def _phones(words: str, pausing: float, times: Array, rng: np.random.Generator) 
     return [tracks[0] * fade, tracks[1] * fade, *tracks[2:]]
 
 
-def _intonation(voice: Voice, times: Array, voicing: Array, rng: np.random.Generator) -> Array:
+def _intonation(
+    voice: SimulatedVoice, times: Array, voicing: Array, rng: np.random.Generator
+) -> Array:
     """Hz: accents about four times a second, on a falling line."""
     knots = np.arange(-0.25, times[-1] + 0.5, 0.25) + rng.uniform(0, 0.25)
     shape = np.interp(times, knots, rng.standard_normal(len(knots))) - 1.5 * times / times[-1]

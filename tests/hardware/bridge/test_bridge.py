@@ -13,13 +13,12 @@ from nodalong.core.inbox import SensorEnded
 from nodalong.core.percepts import Face, Heard, Observation
 from nodalong.core.samples import ColorFrame, Skeleton, SkeletonFrame
 from nodalong.hardware.bridge import link
-from nodalong.hardware.bridge.address import Address
 from nodalong.hardware.bridge.client import BridgedSensor
-from nodalong.hardware.bridge.keys import keys_for, make_keys
+from nodalong.hardware.bridge.keys import Address, keys_for, make_keys
 from nodalong.hardware.bridge.messages import VERSION
 from nodalong.hardware.bridge.server import BridgeServer
-from nodalong.scenarios.rigs.building import build
-from nodalong.scenarios.rigs.rig_file import RigFile
+from nodalong.rigs.building import build
+from nodalong.rigs.rig_file import RigFile
 from tests.hardware.listening import PATIENCE, listening
 
 SERVED = Pose((1.0, 2.0, 1.0), yaw=0.5, pitch=0.2)

@@ -11,7 +11,7 @@ from nodalong.core.inbox import SensorEnded
 from nodalong.core.samples import AudioBlock, ColorFrame, Skeleton, SkeletonFrame, ThermalFrame
 from nodalong.hardware.bridge import wire
 from nodalong.hardware.bridge.messages import Batch
-from nodalong.hardware.bridge.shelf import Shelf
+from nodalong.hardware.bridge.server import ReadingBuffer
 
 CAMERA = Camera(320, 240, 300.0, (160.0, 120.0))
 ROWS, COLUMNS = np.mgrid[:240, :320]
@@ -76,7 +76,7 @@ def test_a_reading_of_the_wrong_shape_is_refused(reading):
 
 
 def test_a_slow_rig_gets_the_newest_image_and_a_second_of_skeletons():
-    shelf = Shelf()
+    shelf = ReadingBuffer()
     for time in np.arange(12) / 4:
         shelf.put(SkeletonFrame("a", time), time)
         shelf.put(ColorFrame("a", time, CAMERA, COLOR), time)

@@ -2,8 +2,8 @@ import pytest
 
 from nodalong.api.contracts import check_robot, check_sensor
 from nodalong.core.profile import PEPPER
-from nodalong.scenarios.rigs.devices import open_robot, open_sensor
-from nodalong.scenarios.rigs.rig_file import RobotEntry, SensorEntry
+from nodalong.rigs.devices import open_robot, open_sensor
+from nodalong.rigs.rig_file import RobotEntry, SensorEntry
 
 CAMERA = {"kind": "pepper-camera", "width": 160, "depth": True}
 

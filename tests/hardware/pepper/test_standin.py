@@ -8,7 +8,7 @@ import pytest
 
 from nodalong.api.standin import standin as serving
 from nodalong.core.errors import DeviceError
-from nodalong.hardware.pepper.link import PepperLink, Refusal
+from nodalong.hardware.pepper.link import CallRefused, PepperLink
 from nodalong.sim.standin.room import VISITOR
 from nodalong.sim.standin.server import StandIn
 
@@ -44,7 +44,7 @@ def test_wrong_names_types_and_ranges_are_refused(standin, link):
         ("ALSpeechRecognition.setVocabulary", "yes", False),
     ]
     for call in wrong:
-        with pytest.raises(Refusal):
+        with pytest.raises(CallRefused):
             link.call(*call)
     assert link.call("ALVideoDevice.subscribeCamera", "depth", 2, 2, 17, 20) == ""
     assert standin.motion.getAngles("Head", True) == [0, 0]

@@ -4,7 +4,7 @@ import pytest
 from scipy.fft import dctn
 from sklearn.svm import LinearSVC
 
-from nodalong.learning.fitting.linear_svm import separating_planes
+from nodalong.learning.fitting.svm import separating_planes
 from nodalong.perception.classical.appearance import canonical_appearance, lowest_frequencies
 from nodalong.perception.classical.clm import shipped_clm
 from nodalong.perception.classical.gabor import lgbp, log_gabor_moments, uniform_patterns

@@ -11,13 +11,13 @@ from nodalong.files.models import ModelFile
 from nodalong.learning.depth.saleh import DMP_POSE, DMP_SVM, ExpressionOptions
 from nodalong.learning.depth.simulated import sit
 from nodalong.learning.method import TrainingSet
-from nodalong.perception.appraisal import Appraiser
+from nodalong.perception.appraisal import EmotionEstimator
 from nodalong.perception.depth import head as head_module
 from nodalong.perception.depth.decoder import DepthDecoder
 from nodalong.perception.depth.dmp import Pattern, dmp
 from nodalong.perception.depth.finder import find_heads
-from nodalong.perception.emotion import default_pose
 from nodalong.perception.pipeline import Perception
+from nodalong.perception.recognisers import default_pose
 from nodalong.sim.faults import Fault, with_faults
 from nodalong.sim.people.person import SimulatedPerson
 from nodalong.sim.people.script import PersonScript
@@ -117,7 +117,7 @@ def test_without_depth_the_dark_shows_nobody(blackout):
 def test_a_named_pose_model_reads_the_dark_and_says_once_when_it_has_no_depth(blackout, caplog):
     shipped, frame = default_pose().model, blackout[1][10]
     arrays = {"weights": 0 * shipped.arrays["weights"], "bias": np.array([0.6, 0.0, 0.0])}
-    perception = Perception(Appraiser(DMP_POSE.recogniser(ModelFile(shipped.card, arrays))))
+    perception = Perception(EmotionEstimator(DMP_POSE.recogniser(ModelFile(shipped.card, arrays))))
     (face,) = faces_in(perception.observe(frame))
     assert face.yaw == pytest.approx(0.6, abs=0.05)
     assert not caplog.messages
@@ -135,7 +135,7 @@ def test_expression_and_pose_share_one_descriptor_in_a_live_frame(blackout, monk
     card = changed(
         default_pose().model.card, method="dmp-svm", labels=moods, settings=dict(options)
     )
-    perception = Perception(Appraiser(DMP_SVM.recogniser(ModelFile(card, arrays))))
+    perception = Perception(EmotionEstimator(DMP_SVM.recogniser(ModelFile(card, arrays))))
     calls = []
     monkeypatch.setattr(head_module, "dmp", lambda *given: calls.append(1) or dmp(*given))
     percepts = [p for frame in frames[6:24] for p in perception.observe(frame).percepts]

@@ -7,13 +7,12 @@ import pytest
 from PIL import Image
 
 import nodalong
-from benchmarks.sitter import Sitter, film, looking_at
 from nodalong.core.emotions import WALK_UP_EMOTIONS
 from nodalong.core.percepts import EmotionScores, Face
 from nodalong.core.seeds import stream
 from nodalong.learning.dataset import Dataset, Example
 from nodalong.learning.sources.simulated import walk_up
-from nodalong.perception.appraisal import Appraiser
+from nodalong.perception.appraisal import EmotionEstimator
 from nodalong.perception.emotion import Episode, Judgement, Portrait
 from nodalong.perception.expression.reading import ExpressionReader
 from nodalong.perception.expression.views import framing
@@ -21,6 +20,7 @@ from nodalong.perception.face.decoder import FaceDecoder
 from nodalong.perception.pipeline import Perception
 from nodalong.sim.figure import Build
 from nodalong.sim.people.appearance import Expression
+from training.sitter import Sitter, film, looking_at
 
 LIGHT, DARK = Build(skin_tone=0.05, style=3), Build(1.62, 0.1, skin_tone=0.95, style=4)
 
@@ -34,7 +34,7 @@ def photograph(emotion, build=LIGHT, metres=0.9, yaw=0, light=1.0):
 
 
 def expression_in(frame, recogniser=None):
-    percepts = Perception(Appraiser(recogniser)).observe(frame).percepts
+    percepts = Perception(EmotionEstimator(recogniser)).observe(frame).percepts
     return next(p for p in percepts if isinstance(p, EmotionScores) and p.modality == "face")
 
 

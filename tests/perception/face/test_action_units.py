@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from benchmarks.sitter import Sitter, film, looking_at
 from nodalong.perception.face.action_units import RestingFace
 from nodalong.perception.face.decoder import FaceDecoder
 from nodalong.sim.figure import Build
 from training.action_units import face_units
+from training.sitter import Sitter, film, looking_at
 
 
 def intensities(units, seconds):

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from benchmarks.face_rendered import BUILDS, gain, watch, wave
-from benchmarks.sitter import SMILE, Sitter, film, looking_at
 from nodalong.core.geometry import Pose
 from nodalong.perception.face.decoder import FaceDecoder
 from nodalong.sim.scene import Poster
+from training.sitter import SMILE, Sitter, film, looking_at
 
 LIGHT, DARK = BUILDS[0], BUILDS[-1]
 

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from benchmarks.face_rendered import BUILDS
-from benchmarks.sitter import SMILE, Sitter, film, looking_at
 from nodalong.perception.face.stills import faces_in
 from training.face_data import still
+from training.sitter import SMILE, Sitter, film, looking_at
 
 
 def portrait(**how):

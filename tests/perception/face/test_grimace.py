@@ -7,7 +7,7 @@ from nodalong.core.emotions import EMOTIONS
 from nodalong.core.samples import ColorFrame
 from nodalong.files.media import assumed_camera
 from nodalong.perception.emotion import Judgement
-from nodalong.perception.face.grimace import GrimaceCheck
+from nodalong.perception.face.smile import GrimaceCheck
 
 COLOR = np.zeros((8, 8, 3), np.uint8)
 

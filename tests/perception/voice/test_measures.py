@@ -9,7 +9,7 @@ from benchmarks.nonspeech import KINDS, TIMES, nonspeech, tone
 from nodalong import Episode, default_voice
 from nodalong.core.seeds import stream
 from nodalong.files.sound import RATE
-from nodalong.perception.classifiers.mixture import Mixtures
+from nodalong.perception.classifiers.gaussian import Mixtures
 from nodalong.perception.voice.contours import contours_of
 from nodalong.perception.voice.paper import SUB_BAND_DEPTHS, sub_band_powers
 from tests.perception.voice.speakers import block, said

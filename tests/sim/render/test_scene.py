@@ -12,7 +12,7 @@ from nodalong.perception.face.stills import faces_in
 from nodalong.sim.figure import Build, Posture
 from nodalong.sim.people.person import SimulatedPerson
 from nodalong.sim.people.script import PersonScript
-from nodalong.sim.pepper.kinematic import KinematicBody
+from nodalong.sim.pepper.body import KinematicBody
 from nodalong.sim.render.human import human
 from nodalong.sim.scene import Poster, Scene
 from nodalong.sim.sensors.camera import SimulatedCamera

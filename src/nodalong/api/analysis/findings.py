@@ -2,14 +2,15 @@
 
 import logging
 import math
-from collections.abc import Iterable, Iterator
+from bisect import bisect
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from operator import attrgetter
 
 import numpy as np
 from msgspec.structs import replace
 
-from nodalong.api.analysis.judging import Judge, overall
+from nodalong.api.analysis.judging import FileRecognisers, overall
 from nodalong.api.analysis.sources import Source
-from nodalong.api.analysis.speakers import speaker_among
 from nodalong.api.analysis.tables import (
     ANGLES,
     TEMPERATURES,
@@ -29,10 +30,22 @@ from nodalong.perception.emotion import Episode, Portrait
 from nodalong.perception.expression.reading import is_legible
 from nodalong.perception.fusion import fuse
 from nodalong.reports.analysis import FileFindings, PersonFindings
-from nodalong.reports.lanes import Track
+from nodalong.reports.lanes import PersonSeries
 from nodalong.reports.stills import Stills
 
+_MOUTH = ("AU25", "AU26")  # Lips part, and jaw drop.
+_TIME = attrgetter("time")
 log = logging.getLogger(__name__)
+
+
+def speaker_among(faces: Mapping[int, Sequence[Face]], start: float, end: float) -> int | None:
+    """Of the people in view during an utterance, the one whose mouth moved most."""
+    movements = {}
+    for person, track in faces.items():
+        if during := track[bisect(track, start, key=_TIME) : bisect(track, end, key=_TIME)]:
+            mouths = [[(face.action_units or {}).get(u, 0.0) for u in _MOUTH] for face in during]
+            movements[person] = float(np.abs(mouths - np.mean(mouths, axis=0)).sum())
+    return max(movements, key=movements.__getitem__, default=None)
 
 
 class Person:
@@ -42,7 +55,7 @@ class Person:
         self.number = number
         self.frames = 0
         self.prominence = 0.0  # Size in the picture, summed over frames.
-        self.track = Track(str(number))
+        self.track = PersonSeries(str(number))
         self.faces: list[Face] = []
         self.bodies: list[Body] = []
         self.temperatures: list[FaceTemperature] = []
@@ -102,7 +115,9 @@ class Person:
 
 
 @one_opencv_thread()
-def examine(name: str, source: Source, judge: Judge, stills: Stills) -> tuple[Tables, FileFindings]:
+def examine(
+    name: str, source: Source, judge: FileRecognisers, stills: Stills
+) -> tuple[Tables, FileFindings]:
     people: dict[int, Person] = {}
     frames, count, time = Rows(), 0, 0.0
     for count, (time, percepts, frame) in enumerate(judge.with_expressions(source), 1):
@@ -146,7 +161,7 @@ def _noting_ends(sound: Iterable[AudioBlock], ends: list[float]) -> Iterator[Aud
         yield block
 
 
-def _conclude(person: Person, source: Source, judge: Judge) -> PersonFindings:
+def _conclude(person: Person, source: Source, judge: FileRecognisers) -> PersonFindings:
     episode = Episode(motion_of(person.bodies), person.temperatures, face=person.portrait)
     end, summary, emotion = person.track.end, _measured(person.summary(), source), None
     verdicts = [*map(overall, person.judged.values()), *judge(person.number, end, episode)]

@@ -14,29 +14,22 @@ from nodalong.core.percepts import Body, EmotionScores, Face
 from nodalong.core.samples import AudioBlock, ColorFrame
 from nodalong.core.skeleton import Motion
 from nodalong.perception.appraisal import motion_of
-from nodalong.perception.emotion import (
-    DEPTH,
-    POSE,
-    Episode,
-    Recogniser,
-    default_gait,
-    load_recogniser,
-)
+from nodalong.perception.emotion import DEPTH, POSE, Episode, Recogniser
 from nodalong.perception.expression.reading import ExpressionReader, read_still
-from nodalong.perception.panel import Panel
+from nodalong.perception.recognisers import RecogniserSet, default_gait, load_recogniser
 from nodalong.records.readers import ReadOptions
 
 log = logging.getLogger(__name__)
 
 
-class Judge:
+class FileRecognisers:
     """The user's `model` judges its own modality, and the shipped ones judge the rest."""
 
     def __init__(self, model: Path | None, baseline: Motion | None) -> None:
         named = load_recogniser(model) if model else None
         if named and named.modality in (DEPTH, POSE):
             raise InputError(f"{model} reads depth, which only a rig gives. Use it with `run`.")
-        self._panel = Panel(named)
+        self._panel = RecogniserSet(named)
         self._baseline = baseline
         self.used: list[Recogniser[Any]] = []
         if named and not named.model.card.real_data:

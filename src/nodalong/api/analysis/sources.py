@@ -32,7 +32,10 @@ class Moment(NamedTuple):
 
 @dataclass(frozen=True)
 class Source:
-    """In a `ranked` source, people are already numbered from the most prominent down."""
+    """One file's moments, to analyse.
+
+    In a `ranked` source, people are already numbered from the most prominent down.
+    """
 
     kind: str
     moments: Iterable[Moment]

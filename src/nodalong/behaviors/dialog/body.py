@@ -1,7 +1,7 @@
 """The scripts of the steps that move the robot and set its eyes and voice."""
 
 from nodalong.behaviors.dialog import steps
-from nodalong.behaviors.dialog.routine import Routine
+from nodalong.behaviors.dialog.routine import StepBehaviour
 from nodalong.behaviors.dialog.stage import WHITE, Waiting
 from nodalong.core.actions import Eyes, LookAt
 from nodalong.core.geometry import Point
@@ -28,12 +28,12 @@ DIRECTIONS: dict[steps.Direction, Point | None] = {
 }
 
 
-def gesture(routine: Routine, step: steps.GestureStep) -> Waiting[None] | None:
+def gesture(routine: StepBehaviour, step: steps.GestureStep) -> Waiting[None] | None:
     handle = routine.stage.start_gesture(step.gesture)
     return None if step.background else routine.stage.until(handle)
 
 
-def look(routine: Routine, step: steps.LookStep) -> None:
+def look(routine: StepBehaviour, step: steps.LookStep) -> None:
     stage, partner = routine.stage, routine.stage.situation.partner
     stage.holds_gaze = step.look != "partner"
     if step.look == "partner":
@@ -42,9 +42,9 @@ def look(routine: Routine, step: steps.LookStep) -> None:
         stage.start(LookAt(DIRECTIONS[step.look] if isinstance(step.look, str) else step.look))
 
 
-def eyes(routine: Routine, step: steps.EyesStep) -> None:
+def eyes(routine: StepBehaviour, step: steps.EyesStep) -> None:
     routine.stage.start(Eyes(COLORS[step.eyes] if isinstance(step.eyes, str) else step.eyes))
 
 
-def voice(routine: Routine, step: steps.VoiceStep) -> None:
+def voice(routine: StepBehaviour, step: steps.VoiceStep) -> None:
     routine.stage.voice = step.voice

@@ -2,7 +2,7 @@
 
 import inspect
 import weakref
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from graphlib import CycleError, TopologicalSorter
 from typing import Literal, NamedTuple
 
@@ -19,6 +19,13 @@ from nodalong.files.strict import folded, spelled
 
 MAX_STEPS = 10_000  # With every part written out wherever it is used.
 MAX_NESTING = 40
+_ACTIONS_OF = {
+    "say": ("Say",),
+    "ask": ("Say", "Listen"),
+    "gesture": ("Gesture",),
+    "look": ("LookAt",),
+    "eyes": ("Eyes",),
+}
 
 
 class Finding(NamedTuple):
@@ -33,6 +40,21 @@ def findings_in(dialog: Dialog, profile: RobotProfile = PEPPER) -> list[Finding]
     checker = _Checker(dialog, profile)
     errors = [Finding("error", *found) for found in checker.errors()]
     return errors or [Finding("warning", *found) for found in checker.warnings()]
+
+
+def not_offered_in(dialog: Dialog, offered: Collection[str]) -> list[Finding]:
+    """The steps that need an action which no part of the rig offers."""
+    return [
+        Finding("error", place.location, f"{place.step.kind} needs {action}, which the rig lacks")
+        for place in walk(*dialog.roots())
+        for action in _needs(place.step)
+        if action not in offered
+    ]
+
+
+def _needs(step: s.DialogStep) -> tuple[str, ...]:
+    moves = isinstance(step, s.Speech) and step.gesture is not None
+    return _ACTIONS_OF.get(step.kind, ()) + ("Gesture",) * moves
 
 
 _runnable: weakref.WeakValueDictionary[tuple[int, str], Dialog] = weakref.WeakValueDictionary()
@@ -159,7 +181,7 @@ class _Checker:
             limits = f"{MAX_STEPS} steps or {MAX_NESTING} levels"
             yield ("steps",), f"with its parts written out, the dialog has more than {limits}"
 
-    def _ends(self, step: s.Step) -> bool:
+    def _ends(self, step: s.DialogStep) -> bool:
         """Whether the dialog can never go past this step."""
         if isinstance(step, s.DoStep):
             return any(map(self._ends, self.dialog.parts[spelled(step.do, self.dialog.parts)]))
@@ -178,7 +200,7 @@ class _Checker:
         if unbounded and not any(map(self._ends_in_silence, unbounded)):
             yield at, "this can repeat for ever. Give it a number of `times`"
 
-    def _ends_in_silence(self, step: s.Step) -> bool:
+    def _ends_in_silence(self, step: s.DialogStep) -> bool:
         silence = step.silence if isinstance(step, s.AskStep) else ()
         return self._ends(step) or any(map(self._ends_in_silence, silence))
 

@@ -11,7 +11,7 @@ from typing import Any
 from py_trees.behaviour import Behaviour
 
 from nodalong.behaviors.dialog.flow import take_case
-from nodalong.behaviors.dialog.routine import Routine
+from nodalong.behaviors.dialog.routine import StepBehaviour
 from nodalong.behaviors.dialog.stage import Waiting
 from nodalong.behaviors.dialog.steps import BehaviourStep
 from nodalong.core.errors import InputError, unknown_name
@@ -55,7 +55,7 @@ def _installed(name: str) -> Callable[..., Any]:
     return code
 
 
-def behaviour(routine: Routine, step: BehaviourStep) -> Waiting[None]:
+def behaviour(routine: StepBehaviour, step: BehaviourStep) -> Waiting[None]:
     """Resume the user's code on every tick, since there is no telling what it waits for."""
     stage = routine.stage
     deadline, earlier = stage.now + step.timeout, set(stage.under_way)
@@ -81,7 +81,7 @@ def behaviour(routine: Routine, step: BehaviourStep) -> Waiting[None]:
     yield from take_case(routine, step, step.behaviour, result)
 
 
-def _call(routine: Routine, step: BehaviourStep) -> Waiting[str]:
+def _call(routine: StepBehaviour, step: BehaviourStep) -> Waiting[str]:
     result = code_of(step)(routine.stage, **deepcopy(step.args))
     if isinstance(result, Behaviour):
         yield from routine.run(result)

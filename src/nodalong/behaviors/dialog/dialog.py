@@ -6,8 +6,16 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import BeforeValidator, Field
 
 from nodalong.behaviors.dialog.languages import Phrases, phrases_in
-from nodalong.behaviors.dialog.steps import Branch, Location, Name, SayStep, Step, Steps, Wordings
-from nodalong.behaviors.gestures.keyframes import GestureScript
+from nodalong.behaviors.dialog.steps import (
+    Branch,
+    DialogStep,
+    Location,
+    Name,
+    SayStep,
+    Steps,
+    Wordings,
+)
+from nodalong.behaviors.gestures.library import GestureScript
 from nodalong.core.cues import MeaningKind
 from nodalong.files.strict import Strict
 
@@ -73,7 +81,7 @@ class Placed(NamedTuple):
 
     path: str
     location: Location
-    step: Step
+    step: DialogStep
 
     def branches(self) -> list[Branch]:
         """The step's branches, each named by its whole path."""

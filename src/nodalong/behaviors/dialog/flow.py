@@ -3,36 +3,36 @@
 import itertools
 
 from nodalong.behaviors.dialog import steps
-from nodalong.behaviors.dialog.routine import Routine
+from nodalong.behaviors.dialog.routine import StepBehaviour
 from nodalong.behaviors.dialog.stage import Waiting
 from nodalong.behaviors.dialog.text import matches, number
 
 
-def set_variables(routine: Routine, step: steps.SetStep) -> None:
+def set_variables(routine: StepBehaviour, step: steps.SetStep) -> None:
     for name, value in step.set.items():
         routine.stage.store(name, routine.stage.fill(value))
 
 
-def count(routine: Routine, step: steps.CountStep) -> None:
+def count(routine: StepBehaviour, step: steps.CountStep) -> None:
     routine.stage.store(step.count, f"{(number(routine.stage.value(step.count)) or 0) + 1:g}")
 
 
-def choose(routine: Routine, step: steps.ChooseStep) -> Waiting[None]:
+def choose(routine: StepBehaviour, step: steps.ChooseStep) -> Waiting[None]:
     return take_case(routine, step, step.choose, routine.stage.value(step.choose))
 
 
-def take_case(routine: Routine, step: steps.Cases, subject: str, value: str) -> Waiting[None]:
+def take_case(routine: StepBehaviour, step: steps.Cases, subject: str, value: str) -> Waiting[None]:
     fits = [*(matches(case, value) for case in step.when), True]
     for branch in itertools.compress(routine.children, fits):
         yield from routine.take(branch, f"{subject} is {value!r}")
         return
 
 
-def vary(routine: Routine, step: steps.VaryStep) -> Waiting[None]:
+def vary(routine: StepBehaviour, step: steps.VaryStep) -> Waiting[None]:
     return routine.take(routine.children[routine.stage.pick(step.vary)], "drawn by chance")
 
 
-def repeat(routine: Routine, step: steps.RepeatStep) -> Waiting[None]:
+def repeat(routine: StepBehaviour, step: steps.RepeatStep) -> Waiting[None]:
     stage = routine.stage
     for done in itertools.count(1):
         began = stage.now
@@ -44,7 +44,7 @@ def repeat(routine: Routine, step: steps.RepeatStep) -> Waiting[None]:
             yield began  # A round takes at least a tick, so that no loop can stop the clock.
 
 
-def do(routine: Routine, step: steps.DoStep) -> Waiting[None]:
+def do(routine: StepBehaviour, step: steps.DoStep) -> Waiting[None]:
     stage = routine.stage
     before = {name: stage.value(name) for name in step.args}
     for name, value in {name: stage.fill(value) for name, value in step.args.items()}.items():
@@ -54,9 +54,9 @@ def do(routine: Routine, step: steps.DoStep) -> Waiting[None]:
         stage.store(name, value)
 
 
-def wait(routine: Routine, step: steps.WaitStep) -> Waiting[None]:
+def wait(routine: StepBehaviour, step: steps.WaitStep) -> Waiting[None]:
     return routine.stage.sleep(step.wait)
 
 
-def end(routine: Routine, step: steps.EndStep) -> None:
+def end(routine: StepBehaviour, step: steps.EndStep) -> None:
     routine.stage.end(step.end, f"reached {routine.name}")

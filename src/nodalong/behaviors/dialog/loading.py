@@ -1,13 +1,15 @@
 """Loading a dialog from its file and the files that it includes."""
 
 import logging
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from nodalong.behaviors.dialog.checker import findings_in, parts_used
+from nodalong.behaviors.dialog.checker import findings_in, not_offered_in, parts_used
 from nodalong.behaviors.dialog.dialog import Dialog
 from nodalong.behaviors.dialog.steps import Location
 from nodalong.core.errors import InputError, unknown_name
+from nodalong.core.profile import PEPPER, RobotProfile
 from nodalong.files.strict import spelled
 from nodalong.files.yaml import Document
 
@@ -50,7 +52,9 @@ def load_dialog(dialog: Path | str) -> Dialog:
     return loaded
 
 
-def read_dialog(dialog: Path | str) -> tuple[Dialog, list[Problem]]:
+def read_dialog(
+    dialog: Path | str, profile: RobotProfile = PEPPER, offered: Collection[str] | None = None
+) -> tuple[Dialog, list[Problem]]:
     """A dialog with its includes resolved, and all that the checker finds in it."""
     files = _Files()
     root, own = files.read(dialog_path(dialog), ())
@@ -60,9 +64,10 @@ def read_dialog(dialog: Path | str) -> tuple[Dialog, list[Problem]]:
     needed = parts_used(whole, *own.roots())
     parts = {k: steps for k, steps in whole.parts.items() if k in own.parts or k in needed}
     whole = whole.model_copy(update={"parts": parts})
+    lacking = [] if offered is None else not_offered_in(whole, offered)
     return whole, [
         Problem(severity, files.origins.get(location[:2], root).where(location), message)
-        for severity, location, message in findings_in(whole)
+        for severity, location, message in lacking + findings_in(whole, profile)
     ]
 
 

@@ -1,17 +1,21 @@
 """Putting a question, and deciding which of the person's cues is the answer."""
 
 import math
+import re
+import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from nodalong.behaviors.dialog.routine import Routine
+from nodalong.behaviors.dialog.languages import Phrases
+from nodalong.behaviors.dialog.routine import StepBehaviour
 from nodalong.behaviors.dialog.speech import Speaker, reason_for
 from nodalong.behaviors.dialog.stage import Waiting
 from nodalong.behaviors.dialog.steps import AskStep
-from nodalong.behaviors.dialog.text import is_question
-from nodalong.behaviors.dialog.vocabulary import Vocabulary
+from nodalong.behaviors.dialog.text import alternatives, is_question
 from nodalong.core.cues import MEANING_KINDS, Meaning
 
+# Chinese and Japanese have no spaces, so each of their characters counts as a word.
+_WORD = re.compile(r"[\u2e80-\u9fff]|[^\W\u2e80-\u9fff]+")
 # Seconds. Kihara, Fukushima and Naemura (2016) found that a nod most often begins 0.3 s after
 # the end of a phrase, and 95% of nods between 0.78 s before it and 1.4 s after.
 REACTION = 0.3
@@ -31,6 +35,30 @@ AUDIBLE = 0.4
 _ANSWERS = {"agree": "yes", "disagree": "no"}
 
 
+class Vocabulary:
+    def __init__(self, step: AskStep, phrases: Phrases) -> None:
+        taken = {"confused", *(branch.name for branch in step.branches())}
+        built_in = {
+            w: a for a in ("yes", "no", "confused") if a in taken for w in getattr(phrases, a)
+        }
+        self._own = {w: alternatives(case)[0] for case in step.words for w in alternatives(case)}
+        self._answers = built_in | self._own
+        self.words = tuple(self._answers)
+
+    def answer_in(self, heard: str) -> str | None:
+        """The answer whose word was said. "Yes, tea" is tea, and "not sure" is not "sure"."""
+        said = _spaced(heard)
+        found = [word for word in self.words if _spaced(word) in said]
+        whole = [w for w in found if sum(_spaced(w) in _spaced(other) for other in found) == 1]
+        preferred = [word for word in whole if word in self._own] or whole or found
+        answers = {self._answers[word] for word in preferred}
+        return answers.pop() if len(answers) == 1 else None
+
+
+def _spaced(text: str) -> str:
+    return f" {' '.join(_WORD.findall(unicodedata.normalize('NFKC', text).casefold()))} "
+
+
 class Answer(NamedTuple):
     branch: str
     start: float
@@ -39,7 +67,7 @@ class Answer(NamedTuple):
     firm: bool  # A clear nod, a shake or a word, as against an expression.
 
 
-def ask(routine: Routine, step: AskStep) -> Waiting[None]:
+def ask(routine: StepBehaviour, step: AskStep) -> Waiting[None]:
     stage = routine.stage
     branches = {b.name: child for b, child in zip(step.branches(), routine.children, strict=True)}
     answer = yield from Asker(routine, step).ask()
@@ -64,7 +92,7 @@ def _pause_before(question: str) -> float:
 
 
 class Asker(Speaker):
-    def __init__(self, routine: Routine, step: AskStep) -> None:
+    def __init__(self, routine: StepBehaviour, step: AskStep) -> None:
         super().__init__(routine, step)
         stage = self.stage
         self.step = step

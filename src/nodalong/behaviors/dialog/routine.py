@@ -8,10 +8,10 @@ from py_trees.common import Status
 
 from nodalong.behaviors.dialog.stage import Stage, Waiting
 
-Script: TypeAlias = Callable[["Routine", Any], Waiting[None] | None]
+Script: TypeAlias = Callable[["StepBehaviour", Any], Waiting[None] | None]
 
 
-class Routine(Behaviour):
+class StepBehaviour(Behaviour):
     """Runs a step's script, a generator, so that it goes on from wherever it last waited.
 
     Its name is the step's path, and its children are the step's branches.

@@ -1,24 +1,60 @@
-"""One dialog with one person. Nothing of it outlives the run."""
+"""One dialog with one person, as a py_trees tree. Nothing of it outlives the run."""
 
 import math
 from collections.abc import Callable, Mapping
 
 from py_trees.common import Status
+from py_trees.composites import Sequence
 
+from nodalong.behaviors.dialog import body, custom, flow, question, speech
 from nodalong.behaviors.dialog.checker import require_runnable
-from nodalong.behaviors.dialog.dialog import Dialog
+from nodalong.behaviors.dialog.dialog import Dialog, Placed, placed
+from nodalong.behaviors.dialog.routine import Script, StepBehaviour
 from nodalong.behaviors.dialog.stage import ROBOT_FAILED, Stage
-from nodalong.behaviors.dialog.tree import compile_branch
+from nodalong.behaviors.dialog.steps import BehaviourStep, Branch, DoStep
 from nodalong.behaviors.situation import Situation
 from nodalong.core.decisions import Step
 from nodalong.core.handles import Encoder
 from nodalong.core.profile import PEPPER, RobotProfile
+from nodalong.files.strict import spelled
 
+_SCRIPTS: dict[str, Script] = {
+    "say": speech.say,
+    "ask": question.ask,
+    "gesture": body.gesture,
+    "look": body.look,
+    "eyes": body.eyes,
+    "voice": body.voice,
+    "wait": flow.wait,
+    "set": flow.set_variables,
+    "count": flow.count,
+    "choose": flow.choose,
+    "vary": flow.vary,
+    "repeat": flow.repeat,
+    "do": flow.do,
+    "end": flow.end,
+    "behaviour": custom.behaviour,
+}
 COMPLETED = "completed"
 
 
+def compile_branch(branch: Branch, stage: Stage) -> Sequence:
+    children = [_compile_step(place, stage) for place in placed(branch)]
+    return Sequence(branch.name, memory=True, children=children)
+
+
+def _compile_step(place: Placed, stage: Stage) -> StepBehaviour:
+    step, branches = place.step, place.branches()
+    if isinstance(step, DoStep):
+        branches = [stage.dialog.part(spelled(step.do, stage.dialog.parts))]
+    elif isinstance(step, BehaviourStep):
+        custom.code_of(step)  # Refuse before the robot moves.
+    children = [compile_branch(branch, stage) for branch in branches]
+    return StepBehaviour(place.path, stage, _SCRIPTS[step.kind], step, children)
+
+
 class DialogRun:
-    """Call `update` once a tick, after the encoder's, until `outcome` is set."""
+    """Holds one dialog. Call `update` once a tick, after the encoder's, until `outcome` is set."""
 
     def __init__(
         self,

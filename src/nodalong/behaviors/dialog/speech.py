@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from nodalong.behaviors.dialog.routine import Routine
+from nodalong.behaviors.dialog.routine import StepBehaviour
 from nodalong.behaviors.dialog.stage import Waiting
 from nodalong.behaviors.dialog.steps import SayStep, Speech
 from nodalong.behaviors.dialog.text import sentences
@@ -12,7 +12,7 @@ from nodalong.core.cues import MEANING_KINDS, Meaning, MeaningKind
 from nodalong.core.handles import Handle
 
 
-def say(routine: Routine, step: SayStep) -> Waiting[None]:
+def say(routine: StepBehaviour, step: SayStep) -> Waiting[None]:
     speaker = Speaker(routine, step)
     for sentence in speaker.wording(step.say):
         yield from speaker.speak(sentence)
@@ -28,7 +28,7 @@ def reason_for(meaning: Meaning) -> str:
 class Speaker:
     """Speaks for one step. An interrupted sentence is said again once the robot has reacted."""
 
-    def __init__(self, routine: Routine, step: Speech) -> None:
+    def __init__(self, routine: StepBehaviour, step: Speech) -> None:
         self.routine, self.stage = routine, routine.stage
         self.noticed: dict[MeaningKind, Meaning] = {}  # To react to, when the time comes.
         self._step = step

@@ -2,18 +2,20 @@
 
 import math
 from collections.abc import Callable, Generator, Mapping, Sequence
-from functools import cached_property
+from copy import deepcopy
+from functools import cached_property, partial
+from types import FunctionType
 from typing import Any, TypeAlias, TypeVar
 
 from numpy.random import Generator as Random
 from py_trees.behaviour import Behaviour
 
 from nodalong.behaviors.dialog.dialog import Dialog
-from nodalong.behaviors.dialog.steps import Voice
+from nodalong.behaviors.dialog.steps import VoiceSettings
 from nodalong.behaviors.dialog.text import filled
 from nodalong.behaviors.gestures.library import gesture
 from nodalong.behaviors.situation import Situation
-from nodalong.core.actions import Action, Eyes, Gesture, Listen, Say
+from nodalong.core.actions import Action, Compute, Eyes, Gesture, Listen, Say
 from nodalong.core.cues import MEANING_KINDS, Meaning, MeaningKind
 from nodalong.core.decisions import Step
 from nodalong.core.emotions import UNSURE
@@ -35,7 +37,13 @@ GRACE = 8.0
 SECONDS_A_BYTE = 0.2
 
 
+class ComputeError(RuntimeError):
+    """A function given to `Stage.compute` failed. A replay raises it again, from its message."""
+
+
 class Stage:
+    """What a dialog's steps act through: the situation, variables, actions and random numbers."""
+
     def __init__(
         self,
         dialog: Dialog,
@@ -49,7 +57,7 @@ class Stage:
         self.phrases = dialog.all_phrases()
         self.variables = {**dialog.variables, **variables}
         self.situation = Situation(encoder.now)
-        self.voice = Voice.model_construct()
+        self.voice = VoiceSettings.model_construct()
         self.holds_gaze = False
         self.ending: tuple[str, str] | None = None  # The outcome and its reason.
         self.due = -math.inf  # When the tree must next be ticked, even with no news.
@@ -101,10 +109,10 @@ class Stage:
                 return "yes" if partner and partner.engaged else "no"
             case "partner.distance":
                 return f"{partner.distance:.1f}" if partner else ""
-        return self.variables.get(spelled(name, self.variables), "")
+        return str(self.variables.get(spelled(name, self.variables), ""))
 
     def store(self, name: str, value: str) -> None:
-        self.variables[spelled(name, self.variables)] = value[:MAX_VALUE]
+        self.variables[spelled(name, self.variables)] = str(value)[:MAX_VALUE]
 
     def fill(self, line: str) -> str:
         return filled(line, self.value)
@@ -131,6 +139,22 @@ class Stage:
     def perform(self, action: Action) -> Waiting[None]:
         """Start an action and wait for its end."""
         yield from self.until(self.start(action))
+
+    def compute(self, function: Callable[..., Any], *args: Any, **options: Any) -> Waiting[Any]:
+        """Call a slow or random function on another thread, and wait for its result.
+
+        The result is recorded as JSON, and a replay gives it back without the call.
+        """
+        name = function.__name__ if isinstance(function, FunctionType) else type(function).__name__
+        handle = self._encoder.perform(Compute(name), partial(function, *args, **options))
+        try:
+            while not handle.finished:
+                yield self.now
+        finally:
+            handle.cancel()
+        if handle.status != "done":
+            raise ComputeError(handle.reason)
+        return deepcopy(handle.result)  # The recording must keep it as it came.
 
     def until(self, handle: Handle) -> Waiting[None]:
         while not handle.finished:

@@ -47,10 +47,10 @@ class Branch(NamedTuple):
 
     name: str
     location: Location
-    steps: "tuple[Step, ...]"
+    steps: "tuple[DialogStep, ...]"
 
 
-class Step(Strict):
+class DialogStep(Strict):
     kind: ClassVar[str]
     name: Name | None = Field(default=None, description="Names this step in paths and drawings.")
 
@@ -63,7 +63,7 @@ class Step(Strict):
         return iter(())
 
 
-class Speech(Step):
+class Speech(DialogStep):
     gesture: str | None = Field(default=None, description="A gesture to make while speaking.")
     speed: Ratio | None = Field(default=None, description="1 is the voice's usual speed.")
     pitch: Ratio | None = Field(default=None, description="1 is the voice's usual pitch.")
@@ -106,7 +106,7 @@ class AskStep(Speech):
             yield Branch("silence", ("silence",), self.silence)
 
 
-class GestureStep(Step):
+class GestureStep(DialogStep):
     """Make a gesture."""
 
     kind = "gesture"
@@ -114,54 +114,54 @@ class GestureStep(Step):
     background: bool = Field(default=False, description="Go on without waiting for its end.")
 
 
-class LookStep(Step):
+class LookStep(DialogStep):
     """Look in a direction, or at a point in the room, until the next `look: partner`."""
 
     kind = "look"
     look: Direction | tuple[float, float, float]
 
 
-class EyesStep(Step):
+class EyesStep(DialogStep):
     """Colour the eyes, by name or with red, green and blue from 0 to 1."""
 
     kind = "eyes"
     eyes: Color | tuple[Level, Level, Level]
 
 
-class Voice(Strict):
+class VoiceSettings(Strict):
     speed: Ratio = 1.0
     pitch: Ratio = 1.0
 
 
-class VoiceStep(Step):
+class VoiceStep(DialogStep):
     """Set the voice for the lines that follow."""
 
     kind = "voice"
-    voice: Voice = Voice.model_construct()
+    voice: VoiceSettings = VoiceSettings.model_construct()
 
 
-class WaitStep(Step):
+class WaitStep(DialogStep):
     """Do nothing for some seconds."""
 
     kind = "wait"
     wait: Seconds
 
 
-class SetStep(Step):
+class SetStep(DialogStep):
     """Give variables new values."""
 
     kind = "set"
     set: dict[Name, str]
 
 
-class CountStep(Step):
+class CountStep(DialogStep):
     """Add one to a variable."""
 
     kind = "count"
     count: Name
 
 
-class Cases(Step):
+class Cases(DialogStep):
     when: "dict[str, Steps]" = Field(default={}, description="The first case that fits is taken.")
     otherwise: "Steps | None" = None
 
@@ -179,7 +179,7 @@ class ChooseStep(Cases):
     choose: str
 
 
-class VaryStep(Step):
+class VaryStep(DialogStep):
     """Take one of several lists of steps, drawn under the seed."""
 
     kind = "vary"
@@ -189,7 +189,7 @@ class VaryStep(Step):
         return (Branch(str(i + 1), ("vary", i), steps) for i, steps in enumerate(self.vary))
 
 
-class RepeatStep(Step):
+class RepeatStep(DialogStep):
     """Run steps again and again."""
 
     kind = "repeat"
@@ -201,7 +201,7 @@ class RepeatStep(Step):
         yield Branch("round", ("repeat",), self.repeat)
 
 
-class DoStep(Step):
+class DoStep(DialogStep):
     """Run a part."""
 
     kind = "do"
@@ -233,7 +233,7 @@ class BehaviourStep(Cases):
         return self
 
 
-class EndStep(Step):
+class EndStep(DialogStep):
     """End the dialog with a named outcome."""
 
     kind = "end"
@@ -246,7 +246,7 @@ def _kinds() -> list[str]:
 
 
 def _kind(step: Any) -> str:
-    if isinstance(step, Step):
+    if isinstance(step, DialogStep):
         return step.kind
     keys = [folded(str(key)) for key in step]
     kinds = [key for key in keys if key in _kinds()]
@@ -262,7 +262,7 @@ def _kind(step: Any) -> str:
 def _as_step(step: Any) -> Any:
     if isinstance(step, str | int | float):
         return {"end": None} if folded(str(step)) == "end" else {"say": step}
-    if not isinstance(step, dict | Step):
+    if not isinstance(step, dict | DialogStep):
         raise ValueError("a step should be a line to say, or begin with a key such as 'say:'")
     _kind(step)
     return step

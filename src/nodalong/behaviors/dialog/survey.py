@@ -33,7 +33,7 @@ def has_python(dialog: Dialog) -> bool:
     return any(isinstance(place.step, s.BehaviourStep) for place in walk(*dialog.roots()))
 
 
-def _lines(step: s.Step, dialog: Dialog) -> tuple[str, ...]:
+def _lines(step: s.DialogStep, dialog: Dialog) -> tuple[str, ...]:
     match step:
         case s.SayStep():
             return step.say
@@ -71,7 +71,7 @@ def _step(place: Placed) -> Node:
     return Node(place.path, place.step.kind, f"{place.step.kind} {_detail(place.step)}", branches)
 
 
-def _detail(step: s.Step) -> str:
+def _detail(step: s.DialogStep) -> str:
     match step:
         case s.SayStep(say=wordings) | s.AskStep(ask=wordings):
             return " | ".join(f"“{line}”" for line in wordings)

@@ -29,7 +29,7 @@ def inserted_in(lines: Iterable[str]) -> list[str]:
     return [name for line in lines for name in names_in(line)]
 
 
-def read_by(step: s.Step) -> list[str]:
+def read_by(step: s.DialogStep) -> list[str]:
     match step:
         case s.SayStep():
             return inserted_in(step.say)
@@ -44,7 +44,7 @@ def read_by(step: s.Step) -> list[str]:
     return []
 
 
-def _written(step: s.Step) -> list[tuple[str, set[str] | None]]:
+def _written(step: s.DialogStep) -> list[tuple[str, set[str] | None]]:
     match step:
         case s.AskStep(store=str(name)):
             return [(name, {branch.name for branch in step.branches()} - {"silence"})]

@@ -31,7 +31,10 @@ class Swing:
 
 
 class Angle:
-    """`value` is the smoothed angle, and `noise` the standard deviation that is left in it."""
+    """Splits one head angle into swings.
+
+    `value` is the smoothed angle, and `noise` the standard deviation that is left in it.
+    """
 
     def __init__(self, time: float, value: float) -> None:
         self.value = value

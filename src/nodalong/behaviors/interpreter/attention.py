@@ -3,10 +3,12 @@
 import math
 
 from nodalong.behaviors.interpreter.chart import Chart, Edge
-from nodalong.behaviors.interpreter.encounter import Encounter
-from nodalong.behaviors.interpreter.evidence import Sign
+from nodalong.behaviors.interpreter.cue_detector import CueDetector
+from nodalong.behaviors.interpreter.meanings import Evidence, MeaningMatcher, Sign
 from nodalong.behaviors.interpreter.settings import InterpreterSettings
-from nodalong.behaviors.interpreter.sighting import Sighting
+from nodalong.behaviors.interpreter.tracked_person import TrackedPerson
+from nodalong.behaviors.situation import Partner
+from nodalong.core.percepts import EmotionScores, Face
 
 NOMINAL_POSITION = (1.0, 0.0, 1.5)  # Of a partner whom only the operator can see.
 SURVEY_INTERVAL = 0.09  # Seconds between looks round the room.
@@ -30,19 +32,61 @@ ATTENTION = Chart(
 )
 
 
+class Encounter:
+    """All that is known of one partner. It is dropped when they go, so nothing carries over."""
+
+    def __init__(self, sighting: TrackedPerson, settings: InterpreterSettings) -> None:
+        self.sighting = sighting  # Replaced if the tracker gives them a new id.
+        self.evidence = Evidence(sighting.track)
+        self.fusion = MeaningMatcher(settings.meanings, self.evidence)
+        self.reader: CueDetector | None = None
+        self.arrived = False
+        self.nearest = sighting.distance
+        self.within_reach_since = math.inf
+        self.given_up_at = math.inf  # Unless they go on toward the robot.
+        self.face_came = -math.inf  # The tick that last brought their face.
+        self._settings = settings
+
+    def see(self, face: Face, now: float) -> None:
+        self.face_came = now
+        if self.reader:
+            self.reader.see(face)
+        elif self.arrived:
+            self.reader = CueDetector(face, self._settings, self.evidence, self._is_walking)
+
+    def see_emotion(self, scores: EmotionScores, now: float) -> None:
+        if self.reader:
+            self.reader.see_emotion(scores, now)
+
+    def partner(self, now: float) -> Partner:
+        """They are engaged from their arrival on, except while they look away."""
+        seen, last_seen = self.sighting, min(self.sighting.last_seen, now)
+        engaged = self.arrived and not (self.reader and self.reader.looks_away)
+        return Partner(
+            self.evidence.person, seen.position, seen.distance, last_seen, engaged, seen.emotion
+        )
+
+    def _is_walking(self) -> bool:
+        return self.sighting.velocity()[0] > self._settings.walking_speed
+
+
 class Attention:
-    """`encounter` is the present partner's. One that has just ended waits in `ended`."""
+    """Chooses and keeps the partner.
+
+    `encounter` is the present partner's. One that has just ended waits in `ended`.
+    """
 
     def __init__(self, settings: InterpreterSettings, walkers_only: bool = False) -> None:
         self._walkers_only = walkers_only
         self.state = ATTENTION.initial
-        self.people: dict[int, Sighting] = {}
+        self.people: dict[int, TrackedPerson] = {}
         self.encounter: Encounter | None = None
         self.ended: list[Encounter] = []
+        self.others: tuple[Partner, ...] = ()
         self.next_survey = -math.inf
         self._settings = settings
         self._now = 0.0
-        self._chosen = Sighting(0, 0.0)
+        self._chosen = TrackedPerson(0, 0.0)
         self._unseen_partners = 0
 
     def survey(self, now: float) -> None:
@@ -54,6 +98,14 @@ class Attention:
         oldest = now - self._settings.leave_unseen
         for track in [track for track, seen in self.people.items() if seen.last_news < oldest]:
             del self.people[track]
+        self._list_others()
+
+    def _list_others(self) -> None:
+        partner = self.encounter and self.encounter.sighting
+        others = sorted((s for s in self._in_sight() if s is not partner), key=lambda s: s.distance)
+        self.others = tuple(
+            Partner(s.track, s.position, s.distance, s.last_seen, False, s.emotion) for s in others
+        )
 
     def admit(self, now: float) -> Encounter:
         """On the operator's word, someone is here: the nearest in sight, or else someone unseen."""
@@ -65,6 +117,7 @@ class Attention:
             ATTENTION.fire(self, "notice")
         ATTENTION.fire(self, "arrive")
         assert self.encounter is not None
+        self._list_others()
         return self.encounter
 
     def dismiss(self, now: float) -> None:
@@ -90,6 +143,7 @@ class Attention:
         assert self.encounter is not None
         start = min(self.encounter.sighting.last_seen, self._now)
         self.encounter.evidence.report("leave", Sign(start, self._now, 1.0), self._now)
+        self.encounter.evidence.finish_all(start, self._now)
         self.ended.append(self.encounter)
         self.forget()
 
@@ -107,7 +161,7 @@ class Attention:
         elif self.encounter and self._now > self.encounter.given_up_at:
             ATTENTION.fire(self, "lose")
 
-    def _cost(self, seen: Sighting) -> float:
+    def _cost(self, seen: TrackedPerson) -> float:
         """Lower for the near and attentive, and infinite for anyone not here for the robot."""
         settings = self._settings
         if seen.dismissed or seen.distance > settings.notice_distance:
@@ -147,7 +201,7 @@ class Attention:
         if far or walking_off or unseen > settings.leave_unseen:
             ATTENTION.fire(self, "leave")
 
-    def _find_again(self, encounter: Encounter) -> Sighting:
+    def _find_again(self, encounter: Encounter) -> TrackedPerson:
         """Follow a lost partner to another id in their place."""
         lost = encounter.sighting
         never_seen = lost.last_seen == math.inf
@@ -163,12 +217,12 @@ class Attention:
                     break
         return encounter.sighting
 
-    def _in_sight(self) -> list[Sighting]:
+    def _in_sight(self) -> list[TrackedPerson]:
         recent = self._now - self._settings.longest_gap
         return [s for s in self.people.values() if s.last_news >= recent and s.distance < math.inf]
 
-    def _unseen_partner(self) -> Sighting:
+    def _unseen_partner(self) -> TrackedPerson:
         self._unseen_partners += 1
-        seen = Sighting(-self._unseen_partners, math.inf)  # Never out of sight for too long.
+        seen = TrackedPerson(-self._unseen_partners, math.inf)  # Never out of sight for too long.
         seen.position, seen.distance = NOMINAL_POSITION, math.hypot(*NOMINAL_POSITION[:2])
         return seen

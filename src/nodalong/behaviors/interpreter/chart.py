@@ -7,7 +7,10 @@ from transitions import Machine
 
 
 class Edge(NamedTuple):
-    """`guard` and `action` name methods of the model. The first edge whose guard holds is taken."""
+    """A transition of a state machine.
+
+    `guard` and `action` name methods of the model. The first edge whose guard holds is taken.
+    """
 
     source: str
     trigger: str

@@ -1,7 +1,7 @@
 """Postures and expressions: a level that passes its threshold and stays there."""
 
 from nodalong.behaviors.interpreter.chart import Chart, Edge
-from nodalong.behaviors.interpreter.evidence import ONGOING, Evidence, Sign
+from nodalong.behaviors.interpreter.meanings import ONGOING, Evidence, Sign
 
 RELEASE = 0.7  # Of the threshold. The gap keeps a wavering level from being reported twice.
 
@@ -13,7 +13,7 @@ HOLD = Chart(
         Edge("rising", "last", "held", action="report"),
         Edge("held", "fall", "fading", action="release"),
         Edge("fading", "rise", "held", action="resume"),
-        Edge("fading", "last", "off"),
+        Edge("fading", "last", "off", action="finish"),
     ),
 )
 
@@ -42,8 +42,11 @@ class Hold:
             HOLD.fire(self, "last")
 
     def report(self) -> None:
-        sign = Sign(self.since, ONGOING, 1 - 0.5 / self._level**2)
-        self._evidence.report(self._name, sign, self._now)
+        self._sign = Sign(self.since, ONGOING, 1 - 0.5 / self._level**2)
+        self._evidence.report(self._name, self._sign, self._now, lasting=True)
+
+    def finish(self) -> None:
+        self._evidence.finish(self._name, self._sign, self.since, self._now)
 
     def release(self) -> None:
         self._evidence.set_end(self._name, self.since)

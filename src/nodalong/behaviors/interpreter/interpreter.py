@@ -5,24 +5,41 @@ from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
-from nodalong.behaviors.interpreter.attention import SURVEY_INTERVAL, Attention
-from nodalong.behaviors.interpreter.encounter import Encounter
-from nodalong.behaviors.interpreter.evidence import Sign
+from nodalong.behaviors.interpreter.attention import (
+    ATTENTION,
+    SURVEY_INTERVAL,
+    Attention,
+    Encounter,
+)
+from nodalong.behaviors.interpreter.hold import HOLD
+from nodalong.behaviors.interpreter.meanings import Sign
+from nodalong.behaviors.interpreter.oscillation import NOD, SHAKE
 from nodalong.behaviors.interpreter.settings import InterpreterSettings
-from nodalong.behaviors.interpreter.sighting import Sighting
+from nodalong.behaviors.interpreter.tracked_person import TrackedPerson
 from nodalong.behaviors.situation import Situation
-from nodalong.core.cues import CUE_KINDS, Cue, Meaning, is_cue
+from nodalong.core.cues import CUE_KINDS, Cue, CueEnd, Meaning, is_cue
 from nodalong.core.errors import unknown_name
 from nodalong.core.inbox import OperatorInput
-from nodalong.core.percepts import FUSED, Body, Detection, EmotionScores, Face, Heard, Percept
+from nodalong.core.percepts import (
+    FUSED,
+    Body,
+    Detection,
+    EmotionScores,
+    Face,
+    Heard,
+    Percept,
+    VoiceActivity,
+)
 
+CHARTS = (ATTENTION, NOD, SHAKE, HOLD)
 log = logging.getLogger(__name__)
 
 
 class Interpreter:
-    """Call `update` once a tick. It uses nothing but what it has been given so far.
+    """Turns percepts into cues and meanings.
 
-    With `walkers_only`, someone who stands to one side, as an experimenter does, is no partner.
+    Call `update` once a tick. It uses nothing but what it has been given so far. With
+    `walkers_only`, someone who stands to one side, as an experimenter does, is no partner.
     """
 
     def __init__(
@@ -30,6 +47,7 @@ class Interpreter:
     ) -> None:
         self._settings = settings or InterpreterSettings()
         self._attention = Attention(self._settings, walkers_only)
+        self._speaking_since: float | None = None
 
     def update(
         self, now: float, percepts: Sequence[Percept], operator: Sequence[OperatorInput] = ()
@@ -47,6 +65,8 @@ class Interpreter:
                 heard += self._partners_words(percept)
             elif isinstance(percept, Detection):
                 self._see_detection(percept, now)
+            elif isinstance(percept, VoiceActivity):
+                self._hear_voice(percept)
         if now >= attention.next_survey:
             attention.survey(now)
         for given in operator:
@@ -54,12 +74,14 @@ class Interpreter:
 
         cues: tuple[Cue, ...] = ()
         meanings: tuple[Meaning, ...] = ()
+        ends: tuple[CueEnd, ...] = ()
         while attention.ended:
             ended = attention.ended.pop(0)
             meanings += ended.fusion.update(now)
             cues += _collect(ended, now)
+            ends += _collect_ends(ended, now)
         if not (encounter := attention.encounter):
-            return Situation(now, None, cues, meanings)
+            return Situation(now, None, cues, meanings, others=attention.others, cue_ends=ends)
 
         reader, evidence = encounter.reader, encounter.evidence
         if reader and now - encounter.face_came > self._settings.longest_gap:
@@ -67,14 +89,30 @@ class Interpreter:
         if evidence.changed or now >= encounter.fusion.due:
             meanings += encounter.fusion.update(now)
             cues += _collect(encounter, now)
+            ends += _collect_ends(encounter, now)
         moving_since = reader.moving_since() if reader else None
         partner, ongoing = encounter.partner(now), encounter.fusion.ongoing
-        return Situation(now, partner, cues, meanings, tuple(heard), moving_since, ongoing)
+        news = cues, meanings, tuple(heard), moving_since, ongoing
+        return Situation(now, partner, *news, attention.others, self._speaking_since, ends)
 
-    def _sighting(self, percept: Face | Body) -> Sighting:
+    def finish(self, now: float) -> tuple[CueEnd, ...]:
+        """End the cues that still go on, as at the end of a trial."""
+        if not (encounter := self._attention.encounter):
+            return ()
+        encounter.evidence.finish_all(encounter.sighting.last_seen, now)
+        return _collect_ends(encounter, now)
+
+    def _hear_voice(self, voice: VoiceActivity) -> None:
+        encounter = self._attention.encounter
+        if not voice.speaking:
+            self._speaking_since = None
+        elif voice.person is None or (encounter and voice.person == encounter.sighting.track):
+            self._speaking_since = voice.time
+
+    def _sighting(self, percept: Face | Body) -> TrackedPerson:
         people = self._attention.people
         if percept.person not in people:
-            people[percept.person] = Sighting(percept.person, percept.time)
+            people[percept.person] = TrackedPerson(percept.person, percept.time)
         return people[percept.person]
 
     def _see_face(self, face: Face, now: float) -> None:
@@ -125,6 +163,12 @@ def _collect(encounter: Encounter, now: float) -> tuple[Cue, ...]:
     return cues
 
 
+def _collect_ends(encounter: Encounter, now: float) -> tuple[CueEnd, ...]:
+    ends = tuple(replace(each, time=max(now, each.end)) for each in encounter.evidence.ends)
+    encounter.evidence.ends.clear()
+    return ends
+
+
 def cues_in(faces: Iterable[Face], settings: InterpreterSettings | None = None) -> list[Cue]:
     """The cues in one person's track, each at the time of the frame that revealed it.
 
@@ -136,7 +180,7 @@ def cues_in(faces: Iterable[Face], settings: InterpreterSettings | None = None) 
     cues: list[Cue] = []
     for face in faces:
         if watched is None:
-            watched = Encounter(Sighting(face.person, face.time), settings)
+            watched = Encounter(TrackedPerson(face.person, face.time), settings)
             watched.arrived = True
         seen = watched.sighting
         if face.time - seen.last_seen > settings.leave_unseen:

@@ -1,16 +1,80 @@
-"""Fuses one person's signs over time into meanings."""
+"""What one person has shown lately, and the meanings that a table gives it."""
 
 import math
+from dataclasses import dataclass
 
-from nodalong.behaviors.interpreter.evidence import ONGOING, Evidence, Sign
 from nodalong.behaviors.interpreter.table import MeaningTable, Rule
-from nodalong.core.cues import Meaning, MeaningKind, is_cue
+from nodalong.core.cues import Cue, CueEnd, Meaning, MeaningKind, is_cue
+
+ONGOING = math.inf
 
 
-class Fusion:
-    """Needs an update only when the evidence has changed, or at `due`.
+@dataclass(slots=True)
+class Sign:
+    """The latest showing of a cue, an emotion or an action unit."""
 
-    `ongoing` has the meanings whose signs the person is still showing.
+    start: float
+    end: float
+    confidence: float
+    given: bool = False  # By the operator, who cannot hold it.
+    reported: float = 0.0
+
+    def lasts_until(self, time: float) -> bool:
+        return max(self.end, self.reported) >= time
+
+
+class Evidence:
+    """Detectors report here. `cues` and `ends` hold those that have not been collected yet."""
+
+    def __init__(self, person: int) -> None:
+        self.person = person
+        self.cues: list[Cue] = []
+        self.ends: list[CueEnd] = []
+        self.signs: dict[str, Sign] = {}
+        self._unfinished: dict[str, Sign] = {}
+        self.changed = False
+
+    def report(self, name: str, sign: Sign, now: float, lasting: bool = False) -> None:
+        """A sign that began before the last of its name was over is that one, and is dropped.
+
+        A cue ends with its sign, unless it is `lasting`. Its detector then calls `finish`.
+        """
+        last = self.signs.get(name)
+        if last and sign.start < last.end and not sign.given:
+            return
+        self.signs[name], sign.reported = sign, now
+        self.changed = True
+        if is_cue(name):
+            end = min(sign.end, now)
+            self.cues.append(
+                Cue(now, self.person, name, sign.start, end, round(sign.confidence, 2))
+            )
+            if earlier := self._unfinished.get(name):
+                self.finish(name, earlier, min(earlier.end, sign.start), now)
+            self._unfinished[name] = sign
+            if not lasting:
+                self.finish(name, sign, end, now)
+
+    def finish(self, name: str, sign: Sign, end: float, now: float) -> None:
+        if self._unfinished.get(name) is sign:
+            del self._unfinished[name]
+            self.ends.append(CueEnd(now, self.person, name, sign.start, max(end, sign.start)))
+            self.changed = True
+
+    def finish_all(self, last_seen: float, now: float) -> None:
+        for name, sign in list(self._unfinished.items()):
+            self.finish(name, sign, min(sign.end, last_seen, now), now)
+
+    def set_end(self, name: str, end: float) -> None:
+        self.signs[name].end = end
+        self.changed = True
+
+
+class MeaningMatcher:
+    """Applies a table of meanings to one person's evidence.
+
+    Needs an update only when the evidence has changed, or at `due`. `ongoing` has the meanings
+    whose signs the person is still showing.
     """
 
     def __init__(self, table: MeaningTable, evidence: Evidence) -> None:

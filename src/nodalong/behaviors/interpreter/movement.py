@@ -14,7 +14,7 @@ BLUR = 0.03
 BEFORE = 0.3  # Seconds before the swings in which a lean counts.
 
 
-class Movement(NamedTuple):
+class HeadMotion(NamedTuple):
     """To-and-fro motion is what is left of each velocity once its mean is taken out."""
 
     pitch_to_yaw: float  # The ratio of their to-and-fro motion.
@@ -32,7 +32,7 @@ class Movement(NamedTuple):
     pitch_jitter: float
 
 
-def measure(faces: Iterable[Face], start: float, end: float) -> Movement:
+def measure(faces: Iterable[Face], start: float, end: float) -> HeadMotion:
     rows = np.array(
         [
             (face.time, face.yaw, face.pitch, face.roll, *face.position[:2], face.smile)
@@ -54,7 +54,7 @@ def measure(faces: Iterable[Face], start: float, end: float) -> Movement:
     steps -= steps.mean(axis=0)
     yaw, pitch, _, sideways = np.sqrt(np.square(steps).sum(axis=0) + 1e-12).tolist()
     _, with_pitch, with_roll, with_sideways = (steps[:, 0] @ steps / yaw).tolist()
-    return Movement(
+    return HeadMotion(
         pitch / yaw,
         with_pitch / pitch,
         with_roll / yaw,

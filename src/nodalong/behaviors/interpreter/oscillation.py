@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from nodalong.behaviors.interpreter.angle import DEGREE, Angle, Swing
 from nodalong.behaviors.interpreter.chart import Chart, Edge
-from nodalong.behaviors.interpreter.evidence import Evidence, Sign
-from nodalong.behaviors.interpreter.movement import Movement, measure
+from nodalong.behaviors.interpreter.meanings import Evidence, Sign
+from nodalong.behaviors.interpreter.movement import HeadMotion, measure
 from nodalong.behaviors.interpreter.settings import InterpreterSettings
 from nodalong.behaviors.interpreter.shake_scorer import ShakeFeatures, ShakeJudge
 from nodalong.core.percepts import Face
@@ -76,6 +76,7 @@ class Oscillation:
         self._now = 0.0
         self._reported = 0.0  # The size of the gesture that was last reported.
         self._lively = 0.0  # When it last made a swing worth the name.
+        self._announced: tuple[str, Sign] | None = None
 
     def update(self, now: float, swing: Swing | None) -> None:
         if swing:
@@ -88,6 +89,12 @@ class Oscillation:
         self._now = now
         self.chart.fire(self, "rest")
         self._swings.clear()
+        self._finish()
+
+    def _finish(self) -> None:
+        if self._announced:
+            (name, sign), self._announced = self._announced, None
+            self._context.evidence.finish(name, sign, max(sign.end, self._lively), self._now)
 
     def moving_since(self) -> float:
         """The start of swings that may yet become a gesture, or infinity."""
@@ -122,6 +129,8 @@ class Oscillation:
         if swing.size > max(0.15 * self._reported, self._floor(self._settings.swing_deg)):
             self._lively = swing.end
         self.chart.fire(self, "swing" if swing.finished else "rebound")
+        if self.state != "reported":
+            self._finish()
 
     def _floor(self, degrees: float) -> float:
         return max(degrees * DEGREE, self._settings.noise_margin * self._angle.noise)
@@ -153,7 +162,7 @@ class Oscillation:
         """Noise may come in a burst, or before the track has shown how much it has."""
         return size > self._settings.noise_margin * jitter
 
-    def _movement(self, count: int) -> Movement:
+    def _movement(self, count: int) -> HeadMotion:
         return measure(self._context.faces, self._swings[-count].start, self._swings[-1].end)
 
     def _report(self, name: str, count: int) -> None:
@@ -161,7 +170,8 @@ class Oscillation:
         self._reported, self._lively = sizes[-1], last.end
         margin = max(sum(sizes) / count / self._floor(self._settings.nod_deg), 1.0)
         sign = Sign(first.start, last.end, 1 - 0.5 / margin**2)
-        self._context.evidence.report(name, sign, self._now)
+        self._context.evidence.report(name, sign, self._now, lasting=True)
+        self._announced = name, sign
 
 
 class Shake(Oscillation):

@@ -11,7 +11,7 @@ MODEL = "shake"
 
 
 class ShakeFeatures(NamedTuple):
-    """`training/shake.py` fits a weight to each."""
+    """What tells a shake from other movement. `training/shake.py` fits a weight to each."""
 
     smallest: float  # The log of the smallest swing, in degrees.
     evenness: float  # The smallest swing over the largest.

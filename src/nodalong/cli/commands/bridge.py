@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from nodalong.cli.output import JsonFlag, print_json, tell
-from nodalong.hardware.bridge.address import DEFAULT_PORT, LOOPBACK
+from nodalong.hardware.bridge.keys import DEFAULT_PORT, LOOPBACK
 
 app = typer.Typer()
 

@@ -39,9 +39,9 @@ def console(
 
     The options from --dialog on are as for `run`. A study takes them from its own file.
     """
-    from nodalong.api.desk import RunOptions
+    from nodalong.console.desk import RunOptions
     from nodalong.console.server import serve_console
-    from nodalong.scenarios.interrupt import signals_call
+    from nodalong.runtime.interrupt import signals_call
 
     options = RunOptions(dialog, rig, robot, camera, protocol, settings, model, seed, keep_media)
     reasons: queue.SimpleQueue[str] = queue.SimpleQueue()  # Its `put` is safe in a signal handler.

@@ -17,6 +17,7 @@ _FORMATS: "dict[str, Format]" = {"mermaid": "mermaid", "mmd": "mermaid", "dot": 
 @app.command()
 def check(
     dialogs: Annotated[list[str], typer.Argument(help="Dialog files, or bundled names.")],
+    rig: Annotated[Path | None, typer.Option(help="A rig file that they must suit.")] = None,
     json: JsonFlag = False,
 ) -> None:
     """Find unknown names, unreachable steps and questions that can wait for ever."""
@@ -25,7 +26,7 @@ def check(
     problems, unreadable = [], []
     for dialog in dialogs:
         try:
-            found = check(dialog)
+            found = check(dialog, rig=rig)
         except InputError as error:
             unreadable.append(str(error))
             tell(f"error: {error}")

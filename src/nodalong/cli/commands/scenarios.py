@@ -7,7 +7,7 @@ from nodalong.cli.output import JsonFlag, print_json, tell
 from nodalong.cli.progress import progress_bar
 
 if TYPE_CHECKING:
-    from nodalong.scenarios.testing.sweep import SweepResult
+    from nodalong.scenarios.sweep import SweepResult
 
 app = typer.Typer()
 

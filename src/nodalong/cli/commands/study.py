@@ -9,7 +9,7 @@ from nodalong.core.errors import InputError
 
 if TYPE_CHECKING:
     from nodalong.records.study.entries import Participant
-    from nodalong.scenarios.studies.progress import Status
+    from nodalong.studies.progress import Status
 
 app = typer.Typer()
 study = typer.Typer(help="Design, rehearse, run and report a study.", no_args_is_help=True)
@@ -56,7 +56,7 @@ def enroll(
     Unattended, for the template: --consent -a sex=female -a extraversion=34
     """
     from nodalong.api import study as api
-    from nodalong.scenarios.studies.enrolment import excused
+    from nodalong.studies.enrolment import excused
 
     if roster:
         if answer or stratum or code:
@@ -94,7 +94,7 @@ def run(
 ) -> None:
     """Take a participant through their trials, from wherever they have got to."""
     from nodalong.api.study import open_visit, run_visit, study_status
-    from nodalong.scenarios.engine import DEVICE_FAILURES
+    from nodalong.runtime.engine import DEVICE_FAILURES
 
     attended, cut = not unattended and operator.at_terminal(), None
     with open_visit(folder, participant, amend=amend) as visit:
@@ -256,9 +256,9 @@ def withdraw(
 
     if not yes:
         planned = withdraw(folder, participant, dry_run=True)
+        tell("\n  ".join(["This erases for good:", *map(str, planned.erased)]))
         if not operator.at_terminal():
             raise InputError(f"this erases {planned.participant}'s data for good. Add --yes.")
-        tell("\n  ".join(["This erases for good:", *map(str, planned.erased)]))
         typer.confirm(f"Withdraw {planned.participant}?", abort=True, err=True)
     done = withdraw(folder, participant)
     for model in done.models:
@@ -266,7 +266,11 @@ def withdraw(
     for path in done.mentions:
         tell(f"warning: {path} still names {done.participant}. Edit or delete it.")
     for path in done.kept:
-        why = "is a link, and what it leads to" if path.is_symlink() else "also names others, and"
+        why = (
+            "is a link, and what it leads to"
+            if path.is_symlink()
+            else "may be about others too, and"
+        )
         tell(f"warning: {path} {why} is kept. Erase what is {done.participant}'s yourself.")
     if json:
         print_json(done)

@@ -5,23 +5,36 @@ let had = { seen: "", lines: 0, pictured: -1 }, steps = [], shown = null, stage 
 
 // Answers that are typed and not yet saved. They outlast a refresh, and any other button saves them.
 const drafts = new Map();
-beforeSending = async (sent) => {
-  if (sent.matches(".questions") || !sent.elements.version) return;
-  for (const form of document.querySelectorAll("[data-draft]")) {
-    if (!drafts.has(form.dataset.draft) || !form.elements.trial) continue;
+beforeSending = async (sent) => !sent.matches(".questions") && sent.elements.version && saveDrafts();
+addEventListener("pagehide", saveDrafts);
+document.addEventListener("click", async (event) => {
+  const link = event.target.closest("a[href]:not([target])");
+  if (!link || !unsaved().length) return;
+  event.preventDefault();
+  await saveDrafts().then(() => { link.click(); loadPanel(); }, (error) => toast(error.message));
+});
+const unsaved = () => [...document.querySelectorAll("[data-draft]")].filter((form) => drafts.has(form.dataset.draft) && form.elements.trial);
+
+async function saveDrafts() {
+  for (const form of unsaved()) {
     const body = new FormData(form);
     body.set("partial", "yes");
-    await ask("/do/answer", {}, { method: "POST", body });
+    await ask("/do/answer", {}, { method: "POST", body, keepalive: true }).catch((error) => {
+      loadPanel(); // It may have been answered elsewhere.
+      throw error;
+    });
     drafts.delete(form.dataset.draft);
   }
-};
+}
 
 async function loadPanel() {
   const turn = ++panelTurn, panel = byId("panel");
   const markup = await ask("/panel", { participant: query.get("participant") ?? "" }).then((reply) => reply.text(), (error) => error);
   if (turn !== panelTurn) return;
   if (markup instanceof Error) return panel.replaceChildren(Object.assign(element("p", markup.message), { className: "warning" }));
+  const opened = [...panel.querySelectorAll("details[open] > summary")].map((each) => each.textContent);
   panel.innerHTML = markup; // The server's templates escape all text.
+  for (const each of panel.querySelectorAll(".earlier > summary")) each.parentNode.open = opened.includes(each.textContent);
   for (const form of panel.querySelectorAll("[data-draft]")) {
     for (const [name, value] of drafts.get(form.dataset.draft) ?? []) form.elements[name] && (form.elements[name].value = value);
     form.oninput = () => drafts.set(form.dataset.draft, [...new FormData(form)].filter(([name]) => name.startsWith("answer:")));

@@ -1,19 +1,46 @@
-"""The CURVE keys that a bridge and its rigs share, in one file that both machines hold."""
+"""A bridge's address, and the keys that it needs beyond loopback."""
 
+import ipaddress
 import os
+import re
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple, Self
 
 import msgspec
 import zmq
 
 from nodalong.core.errors import InputError
-from nodalong.hardware.bridge.address import Address
 
+LOOPBACK, DEFAULT_PORT = "127.0.0.1", 9570
+_FORM = re.compile(r"(?:tcp://)?([\w.-]+)(?::(\d{1,5}))?/?", re.ASCII)
 MAKE_THEM = "nodalong bridge --make-keys FILE"
 _MAX_BYTES = 4096
 
 _Secret = Annotated[bytes, msgspec.Meta(min_length=40, max_length=40)]
+
+
+class Address(NamedTuple):
+    host: str = LOOPBACK
+    port: int = DEFAULT_PORT
+
+    @classmethod
+    def parse(cls, typed: str) -> Self:
+        """From tcp://HOST:PORT, of which only the host is needed."""
+        found = _FORM.fullmatch(typed.strip().lower())
+        if not found or int(found[2] or 0) > 65535:
+            raise InputError(f"{typed!r} is no bridge's address. Write it as tcp://HOST:PORT")
+        host = LOOPBACK if found[1] == "localhost" else found[1]
+        return cls(host, int(found[2] or DEFAULT_PORT))
+
+    @property
+    def loopback(self) -> bool:
+        try:
+            return ipaddress.ip_address(self.host).is_loopback
+        except ValueError:
+            return False
+
+    def __str__(self) -> str:
+        return f"tcp://{self.host}:{self.port}"
 
 
 class Keys(msgspec.Struct, frozen=True):

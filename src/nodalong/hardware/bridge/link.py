@@ -10,8 +10,7 @@ import zmq
 
 from nodalong.core.errors import DeviceError, InputError
 from nodalong.hardware.bridge import wire
-from nodalong.hardware.bridge.address import Address
-from nodalong.hardware.bridge.keys import keys_for
+from nodalong.hardware.bridge.keys import Address, keys_for
 from nodalong.hardware.bridge.messages import VERSION, Batch, Hello, Offer, Refusal, Request
 
 Answer = TypeVar("Answer", Offer, Batch)

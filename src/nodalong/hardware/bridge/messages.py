@@ -34,9 +34,10 @@ class Pull(Value, frozen=True):
 
 
 class Served(Value, frozen=True):
-    """`pose` is where the bridge takes the sensor to be, and `ended` why it gives no more.
+    """A sensor that a bridge offers.
 
-    `kinds` names the types of reading that it has given so far.
+    `pose` is where the bridge takes the sensor to be, and `ended` why it gives no more. `kinds`
+    names the types of reading that it has given so far.
     """
 
     name: str
@@ -54,7 +55,10 @@ class Offer(Value, frozen=True):
 
 
 class Batch(Value, frozen=True):
-    """`last` is the number to pull after, and `skipped` counts readings that went stale."""
+    """Readings from a bridge.
+
+    `last` is the number to pull after, and `skipped` counts readings that went stale.
+    """
 
     run: str
     last: int

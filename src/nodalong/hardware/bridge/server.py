@@ -4,6 +4,7 @@ import logging
 import socket
 import threading
 import uuid
+from collections import deque
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import partial
@@ -19,12 +20,13 @@ from nodalong.core.clock import Clock
 from nodalong.core.errors import DeviceError
 from nodalong.core.geometry import Pose
 from nodalong.core.inbox import SensorEnded
-from nodalong.core.rig import Reading, Sensor
+from nodalong.core.rig import Positioned, Reading, Sensor, prepare
+from nodalong.core.samples import ColorFrame, ThermalFrame
 from nodalong.hardware.bridge import wire
-from nodalong.hardware.bridge.address import LOOPBACK, Address
-from nodalong.hardware.bridge.keys import keys_for
+from nodalong.hardware.bridge.keys import LOOPBACK, Address, keys_for
 from nodalong.hardware.bridge.messages import (
     HOLD_S,
+    MAX_READINGS,
     VERSION,
     Batch,
     Hello,
@@ -34,11 +36,44 @@ from nodalong.hardware.bridge.messages import (
     Reply,
     Served,
 )
-from nodalong.hardware.bridge.shelf import Shelf
 
+# Skeletons, sound and percepts are small, and gait and speech suffer from gaps in them.
+_KEEP_S = 1.0
 log = logging.getLogger(__name__)
 
 _POLL_MS = 50
+
+
+class ReadingBuffer:
+    """The newest image of each kind, and the last second of everything else. Thread-safe."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self.kinds: frozenset[str] = frozenset()
+        self.ended: SensorEnded | None = None
+        self._held: deque[tuple[int, float, Reading]] = deque(maxlen=MAX_READINGS - 1)
+        self._lock = threading.Lock()
+
+    def put(self, reading: Reading, now: float) -> None:
+        with self._lock:
+            if isinstance(reading, SensorEnded):
+                self.ended = reading
+                return
+            if isinstance(reading, ColorFrame | ThermalFrame):
+                others = [held for held in self._held if type(held[2]) is not type(reading)]
+                self._held = deque(others, self._held.maxlen)
+            self.kinds |= {type(reading).__name__}
+            self.count += 1
+            self._held.append((self.count, now, reading))
+
+    def since(self, after: int, now: float) -> tuple[int, int, tuple[Reading, ...]]:
+        """The last number, how many readings are gone, and those that are still fresh."""
+        with self._lock:
+            fresh = [
+                one for number, put, one in self._held if number > after and now - put < _KEEP_S
+            ]
+            skipped = self.count - after - len(fresh)
+            return self.count, skipped, (*fresh, *([self.ended] if self.ended else []))
 
 
 class _Waiting(NamedTuple):
@@ -65,8 +100,9 @@ class BridgeServer:
         where = Address.parse(address)
         self._keys = keys_for(where, keys)
         self._sensors = {sensor.name: sensor for sensor in sensors}
-        self._poses = {s.name: getattr(s, "pose", None) for s in sensors} | dict(poses or {})
-        self._shelves = {name: Shelf() for name in self._sensors}
+        self._poses = {s.name: s.pose if isinstance(s, Positioned) else None for s in sensors}
+        self._poses |= poses or {}
+        self._shelves = {name: ReadingBuffer() for name in self._sensors}
         self._waiting: dict[bytes, _Waiting] = {}
         self._run = uuid.uuid4().hex[:12]
         self._stopping = threading.Event()
@@ -117,7 +153,7 @@ class BridgeServer:
             raise DeviceError(f"the bridge cannot listen at {where}: {cause}") from None
         return router
 
-    def _take(self, shelf: Shelf, reading: Reading) -> None:
+    def _take(self, shelf: ReadingBuffer, reading: Reading) -> None:
         shelf.put(reading, monotonic())
         with suppress(OSError):  # It has rung often enough, or the bridge has stopped.
             self._bell.send(b"!")
@@ -158,8 +194,8 @@ class BridgeServer:
             return self._send(rig, Refusal(f"it serves no sensor {request.sensor!r}"))
         after = request.after if request.run == self._run else self._shelves[request.sensor].count
         self._waiting[rig] = _Waiting(request, after, monotonic() + HOLD_S)
-        if request.prepare and (prepare := getattr(self._sensors[request.sensor], "prepare", None)):
-            prepare()
+        if request.prepare:
+            prepare(self._sensors[request.sensor])
         return None
 
     def _offer(self) -> Offer:

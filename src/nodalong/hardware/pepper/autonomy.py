@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from nodalong.core.errors import DeviceError
-from nodalong.hardware.pepper.link import SLOW_CALL_S, PepperLink, Refusal, Unavailable
+from nodalong.hardware.pepper.link import SLOW_CALL_S, CallRefused, PepperLink, Unavailable
 
 log = logging.getLogger(__name__)
 
@@ -80,7 +80,7 @@ class Autonomy:
         """Anyone can write to the robot's memory, so only calls that could be owed are taken."""
         possible: list[list[Any]] = [[_SET_STATE, "solitary"], ["ALMotion.rest"]]
         possible += [[m.format("set"), name, on] for m, name in _SWITCHES for on in (False, True)]
-        with suppress(Refusal, TypeError, ValueError):
+        with suppress(CallRefused, TypeError, ValueError):
             noted = json.loads(self._link.call("ALMemory.getData", _NOTE))
             return [call for call in noted if call in possible]
         return []

@@ -16,7 +16,7 @@ from nodalong.core.geometry import Camera
 from nodalong.core.samples import ColorFrame
 from nodalong.core.value import Array
 from nodalong.hardware.device_clock import DeviceClock
-from nodalong.hardware.pepper.link import SLOW_CALL_S, Refusal
+from nodalong.hardware.pepper.link import SLOW_CALL_S, CallRefused
 from nodalong.hardware.pepper.robot import Pepper
 from nodalong.hardware.threaded import ThreadedSensor
 
@@ -30,7 +30,7 @@ _XTION, _STEREO = (1, 20, naoqi.XTION_LENS_DEG), (10, 15, 72.0)
 
 
 class PepperCamera(ThreadedSensor):
-    """Each frame has its time of capture, and the head's pose at that time.
+    """Pepper's head camera. Each frame has its time of capture, and the head's pose at that time.
 
     A `width` of 320 takes a quarter of the bandwidth, for Wi-Fi.
     """
@@ -70,7 +70,7 @@ class PepperCamera(ThreadedSensor):
 
     def _clear_leftovers(self) -> None:
         """A name can be subscribed only six times, and a crash leaves its handles behind."""
-        with suppress(Refusal):
+        with suppress(CallRefused):
             for handle in self._link.call("ALVideoDevice.getSubscribers"):
                 if handle.startswith(f"{_CLIENT}-{self.name}_"):
                     self._link.call("ALVideoDevice.unsubscribe", handle)

@@ -13,7 +13,7 @@ _KEPT = 250
 
 
 class JointReadings:
-    """Times are those of `time.monotonic`."""
+    """The robot's recent joint angles. Times are those of `time.monotonic`."""
 
     def __init__(self, link: PepperLink, profile: RobotProfile) -> None:
         self._link, self._profile = link, profile

@@ -12,8 +12,8 @@ from nodalong.core.errors import DeviceError, unknown_name
 from nodalong.core.geometry import Point
 from nodalong.core.naoqi import GESTURE_EVENT
 from nodalong.core.profile import RobotProfile
+from nodalong.hardware.pepper.actions import ActionTracker
 from nodalong.hardware.pepper.joints import JointReadings
-from nodalong.hardware.pepper.ledger import Ledger
 from nodalong.hardware.pepper.link import PepperLink
 
 _CYCLE_S = 0.02
@@ -23,7 +23,11 @@ _STILL = 1e-4  # Radians.
 
 class Limbs:
     def __init__(
-        self, link: PepperLink, profile: RobotProfile, readings: JointReadings, ledger: Ledger
+        self,
+        link: PepperLink,
+        profile: RobotProfile,
+        readings: JointReadings,
+        ledger: ActionTracker,
     ) -> None:
         self._link, self._profile, self._readings, self._ledger = link, profile, readings, ledger
         self._animation = Animation(profile)

@@ -12,7 +12,6 @@ from typing import Any
 from nodalong.core.errors import DeviceError
 from nodalong.core.naoqi import load_qi
 from nodalong.hardware.pepper.address import PASSWORD_VARIABLE, Login, robot_url
-from nodalong.hardware.pepper.health import Health, health_of
 
 log = logging.getLogger(__name__)
 
@@ -24,11 +23,28 @@ _POLL_MS = 20
 _PULSE = "nodalong/Pulse"
 
 
-class Refusal(DeviceError):
+@dataclass(frozen=True)
+class RobotHealth:
+    """What a robot says about itself.
+
+    None where the robot would not say. Languages are NAOqi's names: see `language_name`.
+    """
+
+    version: str | None
+    battery_percent: int | None
+    life: str | None
+    awake: bool | None
+    speaks: list[str] | None
+    understands: list[str] | None
+    volume_percent: int | None
+    round_trip_s: float
+
+
+class CallRefused(DeviceError):
     """The robot is there, and answered a call with an error."""
 
 
-class Unavailable(Refusal):
+class Unavailable(CallRefused):
     """This robot, or this version of NAOqi, has no such service or method."""
 
 
@@ -99,7 +115,7 @@ class PepperLink:
         if not self.session.isConnected() or not self._reachable():
             raise DeviceError(self._lose("broke the connection"))
         cause = " ".join(call.future.error().split("\n\nAt:")[0].split())
-        raise Refusal(f"the robot refused {call.name}: {cause.removeprefix('RuntimeError: ')}")
+        raise CallRefused(f"the robot refused {call.name}: {cause.removeprefix('RuntimeError: ')}")
 
     def settle(self, *calls: list[Any]) -> bool:
         """Make each `[method, *arguments]` whatever becomes of the others, and say if all worked.
@@ -129,8 +145,26 @@ class PepperLink:
         """The robot's clock less `time.monotonic()`, if the robot tells its time."""
         return self._best_sounding()[1]
 
-    def health(self) -> Health:
-        return health_of(self)
+    def health(self) -> RobotHealth:
+        """Asking changes nothing on the robot."""
+
+        def ask(method: str) -> Any:
+            try:
+                return self.call(method)
+            except DeviceError:
+                self.check()
+                return None
+
+        return RobotHealth(
+            ask("ALSystem.systemVersion"),
+            ask("ALBattery.getBatteryCharge"),
+            ask("ALAutonomousLife.getState"),
+            ask("ALMotion.robotIsWakeUp"),
+            ask("ALTextToSpeech.getAvailableLanguages"),
+            ask("ALSpeechRecognition.getAvailableLanguages"),
+            ask("ALAudioDevice.getOutputVolume"),
+            self.round_trip,
+        )
 
     def close(self) -> None:
         if not self._closing.is_set():
@@ -158,7 +192,7 @@ class PepperLink:
             lookup = Call(name, self.session.service(name, _async=True), monotonic())
             try:
                 self._services[name] = self.result(lookup)
-            except Refusal:
+            except CallRefused:
                 raise Unavailable(f"the robot at {self.url} has no {name}") from None
         return self._services[name]
 
@@ -172,7 +206,7 @@ class PepperLink:
         pulse = self.send("ALMemory.raiseEvent", _PULSE, 1)
         self._await(pulse)
         trip, offset = monotonic() - pulse.sent, None
-        with suppress(Refusal):
+        with suppress(CallRefused):
             _, seconds, micros = self._await(self.send("ALMemory.getTimestamp", _PULSE))
             offset = seconds + micros / 1e6 - (pulse.sent + trip / 2)
         self._soundings.append((trip, offset))

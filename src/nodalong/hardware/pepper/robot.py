@@ -3,28 +3,55 @@
 It has no call that drives the base or lifts collision protection.
 """
 
+import atexit
+import signal
+import sys
 import threading
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from time import monotonic
 
-from nodalong.core.actions import Action, Eyes, Gesture, Listen, LookAt, Progress, Say
+from nodalong.core.actions import Action, Eyes, Gesture, Listen, LookAt, Progress, Say, not_offered
 from nodalong.core.clock import Clock
 from nodalong.core.geometry import Camera
 from nodalong.core.kinematics import on_head
 from nodalong.core.naoqi import TRIAL_EVENT
 from nodalong.core.profile import PEPPER, RobotProfile
+from nodalong.hardware.pepper.actions import ActionQueue, ActionTracker
 from nodalong.hardware.pepper.autonomy import Autonomy
-from nodalong.hardware.pepper.exits import on_any_exit
 from nodalong.hardware.pepper.joints import JointReadings
-from nodalong.hardware.pepper.ledger import Lane, Ledger
 from nodalong.hardware.pepper.limbs import Limbs
 from nodalong.hardware.pepper.link import SLOW_CALL_S, PepperLink
-from nodalong.hardware.pepper.speech import Voice
+from nodalong.hardware.pepper.speech import PepperSpeech
 
 _PATIENCE_S = 1.6  # With a heartbeat's 0.2 s, the robot is missed before its camera is, at 2 s.
 _TO_REST_SPEED = 0.15
 _FADE_S = 0.1
+
+
+@contextmanager
+def on_any_exit(action: Callable[[], None]) -> Iterator[None]:
+    """Within the block, `kill` and a closed terminal unwind the program, and exit runs `action`."""
+    with ExitStack() as stack:
+        stack.callback(atexit.unregister, atexit.register(action))
+        for number in (signal.SIGTERM, signal.SIGHUP):
+            if _on_main_thread() and signal.getsignal(number) == signal.SIG_DFL:
+                signal.signal(number, _leave)
+                stack.callback(_restore, number)
+        yield
+
+
+def _leave(number: int, _: object) -> None:
+    sys.exit(128 + number)
+
+
+def _restore(number: int) -> None:
+    if _on_main_thread() and signal.getsignal(number) is _leave:
+        signal.signal(number, signal.SIG_DFL)
+
+
+def _on_main_thread() -> bool:
+    return threading.current_thread() is threading.main_thread()
 
 
 class Pepper:
@@ -34,9 +61,9 @@ class Pepper:
     def __init__(self, link: PepperLink, profile: RobotProfile = PEPPER) -> None:
         self.link, self.profile = link, profile
         self.body = f"{profile.name} over qi"
-        self.voice = Voice(link)
+        self.voice = PepperSpeech(link)
         self.listen: Callable[[Listen], None] = lambda action: None  # `PepperWords` sets this.
-        self._ledger = Ledger(Clock(), lambda progress: None)
+        self._actions = ActionTracker(Clock(), lambda progress: None)
         self._stopping = threading.Lock()
         # `stop` unwinds these in this order.
         self._halt, self._workers, self._sensors, self._undo = (ExitStack() for _ in range(4))
@@ -49,39 +76,41 @@ class Pepper:
             raise
 
     def start(self, clock: Clock, report: Callable[[Progress], None]) -> None:
-        ledger = self._ledger = Ledger(clock, report)
-        self.link.watch(ledger.lose, _PATIENCE_S)
+        actions = self._actions = ActionTracker(clock, report)
+        self.link.watch(actions.lose, _PATIENCE_S)
         self._announce("started")
-        self._limbs = Limbs(self.link, self.profile, self.joints, ledger)
-        self._lanes = {kind: Lane(kind.__name__, ledger) for kind in (Say, Eyes, Listen)}
-        for lane in self._lanes.values():
-            self._workers.callback(lane.close)
+        self._limbs = Limbs(self.link, self.profile, self.joints, actions)
+        self._queues = {kind: ActionQueue(kind.__name__, actions) for kind in (Say, Eyes, Listen)}
+        for queue in self._queues.values():
+            self._workers.callback(queue.close)
         self._halt.callback(self._limbs.close)
-        self._halt.callback(ledger.finish_all, "cancelled")
+        self._halt.callback(actions.finish_all, "cancelled")
         self._halt.callback(self._limbs.halt)
 
     def perform(self, action_id: int, action: Action) -> None:
-        self._ledger.open(action_id)
+        self._actions.open(action_id)
         if self.link.failure:
-            self._ledger.tell(action_id, "failed", self.link.failure)
+            self._actions.tell(action_id, "failed", self.link.failure)
             return
         match action:
             case Say():
-                self._lanes[Say].add(action_id, lambda: self._say(action_id, action))
+                self._queues[Say].add(action_id, lambda: self._say(action_id, action))
             case Eyes():
-                self._lanes[Eyes].add(action_id, lambda: self._light(action))
+                self._queues[Eyes].add(action_id, lambda: self._light(action))
             case Listen():
-                self._lanes[Listen].add(action_id, lambda: self.listen(action))
+                self._queues[Listen].add(action_id, lambda: self.listen(action))
             case Gesture():
                 self._limbs.play(action_id, action)
             case LookAt():
                 self._limbs.look_at(action.target)
-                self._ledger.tell(action_id, "done")
+                self._actions.tell(action_id, "done")
+            case _:
+                self._actions.tell(action_id, "failed", not_offered(0, action_id, action).reason)
 
     def cancel(self, action_id: int) -> None:
-        if action_id in self._ledger:
+        if action_id in self._actions:
             self._limbs.release(action_id)
-            self._ledger.tell(action_id, "cancelled")
+            self._actions.tell(action_id, "cancelled")
 
     def stop(self) -> None:
         with self._stopping, self._undo, self._sensors, self._workers:
@@ -118,9 +147,9 @@ class Pepper:
         self.link.send("ALMemory.raiseEvent", TRIAL_EVENT, phase)
 
     def _say(self, action_id: int, line: Say) -> None:
-        self._ledger.tell(action_id, "running")
-        if action_id in self._ledger:  # A stop may have come since the lane looked.
-            self.voice.say(line, lambda: action_id in self._ledger)
+        self._actions.tell(action_id, "running")
+        if action_id in self._actions:  # A stop may have come since the queue looked.
+            self.voice.say(line, lambda: action_id in self._actions)
 
     def _light(self, eyes: Eyes) -> None:
         red, green, blue = (round(255 * min(max(level, 0.0), 1.0)) for level in eyes.color)

@@ -28,8 +28,11 @@ def tagged(line: Say) -> str:
     return f"{tags}{plain(line.text)}\\rst\\" if tags else plain(line.text)
 
 
-class Voice:
-    """Only one line is ever with the robot, so `stopAll` cuts off that line and no other."""
+class PepperSpeech:
+    """Pepper's text to speech.
+
+    Only one line is ever with the robot, so `stopAll` cuts off that line and no other.
+    """
 
     def __init__(self, link: PepperLink) -> None:
         self._link = link

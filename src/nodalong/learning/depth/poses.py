@@ -23,7 +23,10 @@ ANGLES = "yaw", "pitch", "roll"
 
 @dataclass(frozen=True, eq=False)
 class PosedExample(Example):
-    """`angles` are true ones, in radians, all zero for an upright head that faces the lens."""
+    """A head with a known pose.
+
+    `angles` are true ones, in radians, all zero for an upright head that faces the lens.
+    """
 
     angles: Point = (0.0, 0.0, 0.0)
 

@@ -7,11 +7,10 @@ import numpy as np
 from pydantic import Field, field_validator
 
 from nodalong.core.value import Array
-from nodalong.learning.fitting.linear_svm import fit_linear_svm
-from nodalong.learning.fitting.svm import against_the_rest
+from nodalong.learning.fitting.svm import against_the_rest, fit_linear_svm
 from nodalong.learning.method import Method, Options, TrainingSet
-from nodalong.perception.classifiers.polynomial import DEGREE, PolynomialSvm
-from nodalong.perception.classifiers.storage import stored
+from nodalong.perception.classifiers.scores import stored
+from nodalong.perception.classifiers.svm import DEGREE, PolynomialSvm
 from nodalong.perception.depth.recognisers import DmpExpression, DmpPose
 
 _TUBE_DEG = 1.0  # Errors within it cost nothing. The paper gives neither this nor a cost.

@@ -23,7 +23,7 @@ _SIZE = (40, 42)
 _EXPRESSIONS = EMOTIONS[:7]  # The paper's six, and neutral.
 
 
-class Sitting(NamedTuple):
+class PosedScan(NamedTuple):
     """The limits of yaw, pitch and roll in degrees, and of the distance in metres."""
 
     turns: Point
@@ -31,8 +31,8 @@ class Sitting(NamedTuple):
 
 
 SITTINGS = {
-    "simulated-depth": Sitting((50.0, 35.0, 25.0), (0.6, 1.8)),
-    "simulated-depth-frontal": Sitting((10.0, 10.0, 5.0), (0.6, 1.2)),
+    "simulated-depth": PosedScan((50.0, 35.0, 25.0), (0.6, 1.8)),
+    "simulated-depth-frontal": PosedScan((10.0, 10.0, 5.0), (0.6, 1.2)),
 }
 
 

@@ -8,7 +8,7 @@ from pydantic import Field
 from nodalong.core.value import Array
 from nodalong.learning.faces.options import PointOptions, fit_linear
 from nodalong.learning.fitting.clm import fit_clm
-from nodalong.learning.fitting.linear_svm import fit_linear_svm
+from nodalong.learning.fitting.svm import fit_linear_svm
 from nodalong.learning.method import Method, SvmOptions, TrainingSet
 from nodalong.perception.classical.afers import (
     Appearance,
@@ -18,7 +18,7 @@ from nodalong.perception.classical.afers import (
     ShapeAndAppearance,
 )
 from nodalong.perception.classical.clm import LocalModel
-from nodalong.perception.classifiers.storage import stored
+from nodalong.perception.classifiers.scores import stored
 
 
 class ClmOptions(SvmOptions):

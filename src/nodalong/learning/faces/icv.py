@@ -15,7 +15,7 @@ from nodalong.perception.classical.icv import (
     GaborPatterns,
     distances,
 )
-from nodalong.perception.classifiers.storage import stored
+from nodalong.perception.classifiers.scores import stored
 
 # Recall of the dominant emotion, from their slides. They do not say how they split the data.
 PUBLISHED = {

@@ -6,9 +6,9 @@ import numpy as np
 from pydantic import Field
 
 from nodalong.core.value import Array
-from nodalong.learning.fitting.linear_svm import fit_linear_svm
+from nodalong.learning.fitting.svm import fit_linear_svm
 from nodalong.learning.method import SvmOptions, TrainingSet
-from nodalong.perception.classifiers.storage import stored
+from nodalong.perception.classifiers.scores import stored
 
 
 class PointOptions(SvmOptions):

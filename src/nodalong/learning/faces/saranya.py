@@ -10,7 +10,7 @@ from nodalong.core.errors import InputError
 from nodalong.core.value import Array
 from nodalong.learning.method import Method, Options, TrainingSet
 from nodalong.perception.classical.saranya import Gallery, NearestFace, NearestTexture, projected
-from nodalong.perception.classifiers.storage import stored
+from nodalong.perception.classifiers.scores import stored
 
 
 class CropOptions(Options):

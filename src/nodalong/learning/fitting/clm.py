@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from nodalong.core.value import Array
-from nodalong.learning.fitting.linear_svm import separating_planes
+from nodalong.learning.fitting.svm import separating_planes
 from nodalong.perception.classical.clm import (
     PATCH,
     SEARCH,

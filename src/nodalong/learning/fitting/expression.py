@@ -14,7 +14,7 @@ from nodalong.perception.expression.network import CONTRAST_FLOOR, LAYERS, SIZE
 BATCH = 128
 
 
-class Network(nn.Module):
+class TrainableNetwork(nn.Module):
     def __init__(self, labels: int) -> None:
         super().__init__()
         widths = [1, *(channels for channels, _ in LAYERS)]
@@ -58,7 +58,7 @@ class Network(nn.Module):
 
 
 def epochs_of(
-    network: Network,
+    network: TrainableNetwork,
     images: Tensor,
     targets: Tensor,
     weights: Tensor,

@@ -3,7 +3,7 @@
 import numpy as np
 
 from nodalong.core.value import Array
-from nodalong.perception.classifiers.hmm import Hmm
+from nodalong.perception.classifiers.gaussian import Hmm
 
 _VARIANCE_FLOOR = 0.01  # Of each feature's own variance, so that no state collapses on a point.
 _FLOOR = 1e-3  # Added to counts, so that nothing becomes impossible.

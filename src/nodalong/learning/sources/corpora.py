@@ -31,7 +31,7 @@ _RAVDESS = re.compile(r"0([123])-(0[12]-0([1-8])-0[12]-0[12]-0[12]-(\d\d))")
 _BOTH, _SILENT = "1", "2"  # RAVDESS's modalities. The third is sound alone.
 
 
-class Take(NamedTuple):
+class CorpusClip(NamedTuple):
     """One example. `face` is an image or a video, and `neutral` another image of that person."""
 
     label: str
@@ -71,7 +71,7 @@ def from_corpus(folder: Path, person: str | None, cropped: bool) -> Dataset | No
     return None
 
 
-def _labels(folder: Path, takes: Sequence[Take]) -> list[str]:
+def _labels(folder: Path, takes: Sequence[CorpusClip]) -> list[str]:
     """Their own, unless the user has sorted the files into a folder for each label."""
     tops = [take.path.relative_to(folder).parts for take in takes]
     homes = {(take.label, top[0]) for take, top in zip(takes, tops, strict=True)}
@@ -82,7 +82,7 @@ def _labels(folder: Path, takes: Sequence[Take]) -> list[str]:
     return [take.label for take in takes]
 
 
-def _load(take: Take, face_in: Callable[[Path], Episode]) -> Episode:
+def _load(take: CorpusClip, face_in: Callable[[Path], Episode]) -> Episode:
     episode = face_in(take.face) if take.face else Episode()
     episode = episode.against(face_in(take.neutral)) if take.neutral else episode
     if not take.sound or (take.sound == take.face and _is_silent(take.sound)):
@@ -107,7 +107,7 @@ def _media(files: Sequence[Path], suffixes: frozenset[str] = IMAGE_SUFFIXES) -> 
     return [path for path in files if path.suffix.lower() in suffixes]
 
 
-def _ck(files: Sequence[Path]) -> Iterator[Take]:
+def _ck(files: Sequence[Path]) -> Iterator[CorpusClip]:
     """Each labelled sequence's last frame, against its first, and one neutral face a person.
 
     That face is set against another sequence's first frame, as against itself it would be trivial.
@@ -124,10 +124,12 @@ def _ck(files: Sequence[Path]) -> Iterator[Take]:
         sequences = {name: [*run] for name, run in groupby(theirs, lambda path: path.name[:8])}
         labelled = {name: run for name, run in sequences.items() if name in codes}
         for name, run in labelled.items():
-            yield Take(_ck_label(codes[name]), person, run[-1], run[0] if len(run) > 1 else None)
+            yield CorpusClip(
+                _ck_label(codes[name]), person, run[-1], run[0] if len(run) > 1 else None
+            )
         firsts = [run[0] for run in sequences.values() if len(run) > 1]
         if labelled and len(firsts) > 1:
-            yield Take("neutral", person, *firsts[:2])
+            yield CorpusClip("neutral", person, *firsts[:2])
 
 
 def _ck_label(path: Path) -> str:
@@ -139,7 +141,7 @@ def _ck_label(path: Path) -> str:
 
 def _posed(
     pattern: re.Pattern[str], labels: Mapping[str, str], files: Sequence[Path]
-) -> Iterator[Take]:
+) -> Iterator[CorpusClip]:
     """The pattern's groups are the person, the label and any angle.
 
     Each image is set against another that is neutral, of that person at that angle.
@@ -152,10 +154,10 @@ def _posed(
             neutrals.setdefault((person, *angle), []).append(path)
     for path, (person, code, *angle) in parts.items():
         others = (each for each in neutrals.get((person, *angle), ()) if each.name != path.name)
-        yield Take(labels[code], person, path, next(others, None))
+        yield CorpusClip(labels[code], person, path, next(others, None))
 
 
-def _ravdess(files: Sequence[Path]) -> Iterator[Take]:
+def _ravdess(files: Sequence[Path]) -> Iterator[CorpusClip]:
     """A performance comes in up to three files, and is one example."""
     performances: dict[tuple[str, ...], dict[str, Path]] = {}
     for path in _media(files, VIDEO_SUFFIXES | SOUND_SUFFIXES):
@@ -165,10 +167,10 @@ def _ravdess(files: Sequence[Path]) -> Iterator[Take]:
     for (_, code, actor), kinds in performances.items():
         face, sound = kinds.get(_BOTH, kinds.get(_SILENT)), kinds.get("sound", kinds.get(_BOTH))
         if face or sound:
-            yield Take(_RAVDESS_LABELS[int(code) - 1], f"Actor_{actor}", face, sound=sound)
+            yield CorpusClip(_RAVDESS_LABELS[int(code) - 1], f"Actor_{actor}", face, sound=sound)
 
 
-_CORPORA: dict[str, Callable[[Sequence[Path]], Iterator[Take]]] = {
+_CORPORA: dict[str, Callable[[Sequence[Path]], Iterator[CorpusClip]]] = {
     "CK+": _ck,
     "JAFFE": partial(_posed, _JAFFE, _JAFFE_LABELS),
     "KDEF": partial(_posed, _KDEF, _KDEF_LABELS),

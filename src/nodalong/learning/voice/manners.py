@@ -21,7 +21,7 @@ _MARGIN = 600  # Samples: more than a period of the lowest pitch, however far it
 Range = tuple[float, float]
 
 
-class Manner(NamedTuple):
+class SpeakingStyle(NamedTuple):
     """The ranges that changes are drawn from.
 
     `pitch` and `tremor` are in octaves, and `tilt` is in dB above 1 kHz against below. The rest
@@ -38,27 +38,29 @@ class Manner(NamedTuple):
 
 
 # Every label has this one, so that the marks of resynthesis say nothing about the label.
-_ALIKE = Manner((-0.35, 0.35), (0.7, 1.4), (0.77, 1.3), (-3, 3))
+_ALIKE = SpeakingStyle((-0.35, 0.35), (0.7, 1.4), (0.77, 1.3), (-3, 3))
 _MANNERS = {
-    "neutral": [Manner((0.2, 0.7), (0.6, 1.1), (1, 1.35), (-5, 1), (1, 1), (0, 0.05), True)],
+    "neutral": [SpeakingStyle((0.2, 0.7), (0.6, 1.1), (1, 1.35), (-5, 1), (1, 1), (0, 0.05), True)],
     "happy": [
-        Manner((-0.54, -0.08), (0.75, 0.96), (1, 1), (-5.3, -0.8)),
-        Manner((-0.4, 0), (0.4, 0.8), (1, 1.35), (-12, -5), (1, 1), (0, 0.05), True),
+        SpeakingStyle((-0.54, -0.08), (0.75, 0.96), (1, 1), (-5.3, -0.8)),
+        SpeakingStyle((-0.4, 0), (0.4, 0.8), (1, 1.35), (-12, -5), (1, 1), (0, 0.05), True),
     ],
-    "angry": [Manner((-0.57, -0.08), (0.79, 0.97), (0.95, 1), (-7.5, -1.1))],
+    "angry": [SpeakingStyle((-0.57, -0.08), (0.79, 0.97), (0.95, 1), (-7.5, -1.1))],
     "sad": [
-        Manner((0.02, 0.14), (1.04, 1.28), (0.79, 0.97), (0.3, 2.4), (0.3, 0.9)),
-        Manner((0.2, 0.9), (1, 1.6), (0.7, 1), (0, 6), (0.2, 1), (0, 0.05), True),
+        SpeakingStyle((0.02, 0.14), (1.04, 1.28), (0.79, 0.97), (0.3, 2.4), (0.3, 0.9)),
+        SpeakingStyle((0.2, 0.9), (1, 1.6), (0.7, 1), (0, 6), (0.2, 1), (0, 0.05), True),
     ],
 }
 
 
-def manners_of(label: str) -> list[Manner]:
+def manners_of(label: str) -> list[SpeakingStyle]:
     """Those that an utterance with this label can be turned into."""
     return [_ALIKE, *_MANNERS.get(label, [])]
 
 
-def respoken(samples: Array, contours: Contours, manner: Manner, rng: np.random.Generator) -> Array:
+def respoken(
+    samples: Array, contours: Contours, manner: SpeakingStyle, rng: np.random.Generator
+) -> Array:
     """By pitch-synchronous overlap-add, which leaves the formants where they are."""
     pitch, melody, duration, tilt, pauses, tremor = (rng.uniform(*span) for span in manner[:-1])
     rates = rng.uniform(4, 8) * rng.normal(1, 0.3, len(contours.pitch))  # Hz.

@@ -12,18 +12,20 @@ from nodalong.core.seeds import stream
 from nodalong.core.value import Array
 from nodalong.files.sound import RATE
 from nodalong.learning.method import Method, Options, TrainingSet
-from nodalong.learning.voice.manners import TEARFUL, Manner, manners_of, respoken
+from nodalong.learning.voice.manners import TEARFUL, SpeakingStyle, manners_of, respoken
 from nodalong.learning.voice.network import fit_network
 from nodalong.learning.voice.rooms import elsewhere
 from nodalong.perception.classifiers.linear import REACH, Logistic
-from nodalong.perception.classifiers.storage import stored
+from nodalong.perception.classifiers.scores import stored
 from nodalong.perception.emotion import DEFAULT_VOICE
 from nodalong.perception.voice.contours import contours_of
 from nodalong.perception.voice.default import Prosody, ProsodyRecogniser, prosody_of
 from nodalong.perception.voice.speech import speech_in
 
 # Cross-validation fits each utterance several times, and its copies are the slow part.
-_copies: WeakKeyDictionary[Prosody, dict[Manner | None, list[Prosody | None]]] = WeakKeyDictionary()
+_copies: WeakKeyDictionary[Prosody, dict[SpeakingStyle | None, list[Prosody | None]]] = (
+    WeakKeyDictionary()
+)
 
 
 class ProsodyOptions(Options):
@@ -64,7 +66,7 @@ def fit_prosody(
     return arrays
 
 
-def _copies_of(original: Prosody, manner: Manner | None, count: int) -> list[Prosody]:
+def _copies_of(original: Prosody, manner: SpeakingStyle | None, count: int) -> list[Prosody]:
     """Each is heard elsewhere, and first said again if there is a manner."""
     copies = _copies.setdefault(original, {}).setdefault(manner, [])
     contours = contours_of(original.samples) if manner and len(copies) < count else None

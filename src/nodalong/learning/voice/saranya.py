@@ -9,8 +9,8 @@ from pydantic import Field
 from nodalong.core.errors import InputError
 from nodalong.core.value import Array
 from nodalong.learning.method import Method, Options, TrainingSet
-from nodalong.perception.classifiers.mixture import Mixtures
-from nodalong.perception.classifiers.storage import stored
+from nodalong.perception.classifiers.gaussian import Mixtures
+from nodalong.perception.classifiers.scores import stored
 from nodalong.perception.voice.paper import CepstraGmm
 
 _MOST_FRAMES = 50_000  # For each label. More only takes longer.

@@ -10,7 +10,7 @@ from nodalong.core.percepts import Body
 from nodalong.core.samples import ColorFrame
 from nodalong.core.value import Array
 from nodalong.perception.body.joints import joints_of
-from nodalong.perception.body.networks import BodyDetector, BodyLandmarks, Figure
+from nodalong.perception.body.networks import BodyDetector, BodyLandmarks, BodyPose
 from nodalong.perception.face.detector import tiles, whole
 from nodalong.perception.face.region import Region
 
@@ -25,9 +25,9 @@ _TRUNK = [0, 11, 12, 23, 24]
 
 
 @dataclass(eq=False)
-class _Track:
+class _BodyTrack:
     number: int
-    figure: Figure
+    figure: BodyPose
     seen: float
     confirmed: float
 
@@ -38,8 +38,8 @@ class BodyDecoder:
     def __init__(self) -> None:
         self._detector = BodyDetector()
         self._landmarks = BodyLandmarks()
-        self._tracks: list[_Track] = []
-        self._present: list[_Track] = []
+        self._tracks: list[_BodyTrack] = []
+        self._present: list[_BodyTrack] = []
         self._numbers = count(1)
         self._searches = count()
         self._searched = -math.inf
@@ -50,7 +50,7 @@ class BodyDecoder:
         """Everybody who was measured in this frame. Range comes from an average body's size."""
         now = frame.time
         followed = self._present
-        present: list[_Track] = []
+        present: list[_BodyTrack] = []
         for track in followed:
             if self._follow(track, frame, present):
                 present.append(track)
@@ -61,7 +61,7 @@ class BodyDecoder:
         placed = ((track.number, joints_of(track.figure, frame.camera)) for track in present)
         return [Body(now, number, joints) for number, joints in placed if joints is not None]
 
-    def _follow(self, track: _Track, frame: ColorFrame, others: list[_Track]) -> bool:
+    def _follow(self, track: _BodyTrack, frame: ColorFrame, others: list[_BodyTrack]) -> bool:
         figure = self._landmarks.fit(frame.color, track.figure.region)
         if figure.presence < _KNOWN_PRESENCE or _is_among(figure, others):
             return False
@@ -73,7 +73,7 @@ class BodyDecoder:
         track.figure, track.seen = figure, frame.time
         return True
 
-    def _search(self, frame: ColorFrame, present: list[_Track]) -> None:
+    def _search(self, frame: ColorFrame, present: list[_BodyTrack]) -> None:
         """Look at the whole image, and at one part in turn for people who are far off."""
         self._searched = frame.time
         height, width = frame.color.shape[:2]
@@ -88,24 +88,24 @@ class BodyDecoder:
                 if figure.presence >= _NEW_PRESENCE and not _is_among(figure, present):
                     present.append(self._track_for(figure, frame.time, present))
 
-    def _track_for(self, figure: Figure, time: float, present: list[_Track]) -> _Track:
+    def _track_for(self, figure: BodyPose, time: float, present: list[_BodyTrack]) -> _BodyTrack:
         """The track of somebody who was lost near here, or else a new one."""
         lost = [t for t in self._tracks if t not in present and _apart(figure, t.figure) < 0.25]
         known = min(lost, key=lambda track: _apart(figure, track.figure), default=None)
-        track = _Track(known.number if known else next(self._numbers), figure, time, time)
+        track = _BodyTrack(known.number if known else next(self._numbers), figure, time, time)
         self._tracks = [*(other for other in self._tracks if other is not known), track]
         return track
 
 
-def _apart(one: Figure, other: Figure) -> float:
+def _apart(one: BodyPose, other: BodyPose) -> float:
     """How far apart two trunks are, as a share of the larger body's region."""
     distances: Array = np.linalg.norm(one.pixels[_TRUNK] - other.pixels[_TRUNK], axis=1)
     return float(np.median(distances)) / max(one.region.size, other.region.size)
 
 
-def _is_among(figure: Figure, tracks: list[_Track]) -> bool:
+def _is_among(figure: BodyPose, tracks: list[_BodyTrack]) -> bool:
     return any(_apart(figure, track.figure) < 0.06 for track in tracks)
 
 
-def _has_face(figure: Figure, face: Region) -> bool:
+def _has_face(figure: BodyPose, face: Region) -> bool:
     return math.dist(figure.pixels[0], face[:2]) < face.size / 2

@@ -5,7 +5,7 @@ import numpy as np
 from nodalong.core.geometry import Camera
 from nodalong.core.skeleton import Joint
 from nodalong.core.value import Array
-from nodalong.perception.body.networks import Figure
+from nodalong.perception.body.networks import BodyPose
 
 # Each joint is the mean of some landmarks, which are numbered as in MediaPipe's documentation.
 _LANDMARKS = {
@@ -42,7 +42,7 @@ _HEAD_BEHIND = 0.45
 _LEAST_LANDMARKS = 6
 
 
-def joints_of(figure: Figure, camera: Camera) -> Array | None:
+def joints_of(figure: BodyPose, camera: Camera) -> Array | None:
     """Joints (25, 3) in the room, NaN where out of view. None if too little is in view."""
     if figure.visible.sum() < _LEAST_LANDMARKS:
         return None

@@ -22,9 +22,10 @@ class Candidate(NamedTuple):
     face: Region
 
 
-class Figure(NamedTuple):
-    """`pixels` (33, 2) are in the image. `metres` (33, 3) run right, down and away from the hips.
+class BodyPose(NamedTuple):
+    """One body's landmarks.
 
+    `pixels` (33, 2) are in the image. `metres` (33, 3) run right, down and away from the hips.
     `visible` marks the landmarks that the network saw, as against those that it guessed.
     """
 
@@ -65,7 +66,7 @@ class BodyLandmarks:
     def __init__(self) -> None:
         self.network = Network("pose_landmark/pose_landmark_full")
 
-    def fit(self, color: Array, region: Region) -> Figure:
+    def fit(self, color: Array, region: Region) -> BodyPose:
         size = self.network.size
         values, presence, _, _, world = self.network(_patch(color, region, size))
         values, metres = values.reshape(-1, 5), world.reshape(-1, 3)[:LANDMARKS].astype(float)
@@ -74,7 +75,7 @@ class BodyLandmarks:
         in_image = ((pixels >= 0) & (pixels < color.shape[1::-1])).all(axis=1)
         visible = (in_image & (values[:, 4] > 0))[:LANDMARKS]
         following = _about(pixels[LANDMARKS], pixels[LANDMARKS + 1])
-        return Figure(pixels[:LANDMARKS], metres, visible, presence.item(), following)
+        return BodyPose(pixels[:LANDMARKS], metres, visible, presence.item(), following)
 
 
 def _patch(color: Array, region: Region, size: int) -> Array:

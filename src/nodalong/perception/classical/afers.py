@@ -20,7 +20,7 @@ from nodalong.perception.classical.shapes import (
 )
 from nodalong.perception.classical.viola_jones import box_of
 from nodalong.perception.classifiers.linear import Logistic
-from nodalong.perception.classifiers.storage import restored
+from nodalong.perception.classifiers.scores import restored
 from nodalong.perception.emotion import Episode, Judgement, Portrait, Recogniser
 
 _CHIP = round(REACH * WIDTHS[-1])

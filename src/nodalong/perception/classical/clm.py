@@ -12,7 +12,7 @@ from nodalong.core.value import Array
 from nodalong.files.models import shipped_model
 from nodalong.perception.classical.shapes import POINTS, Similarity, coordinates, grey, normalised
 from nodalong.perception.classical.viola_jones import detect
-from nodalong.perception.classifiers.storage import restored
+from nodalong.perception.classifiers.scores import restored
 
 WIDTHS = (28, 44, 72)  # Pixels across the face for each set of patch experts, coarse to fine.
 PATCH, SEARCH = 11, 11  # Pixels square.
@@ -33,8 +33,11 @@ _LOST = 0.05  # A mean margin below this is no face.
 _STEPS = np.arange(SEARCH) - SEARCH // 2
 
 
-class Fit(NamedTuple):
-    """`margin` is the mean of the patch experts' margins at the `points`."""
+class ShapeFit(NamedTuple):
+    """A shape fitted to a face.
+
+    `margin` is the mean of the patch experts' margins at the `points`.
+    """
 
     points: Array
     margin: float
@@ -54,7 +57,7 @@ class LocalModel:
     experts: Array
     biases: Array
 
-    def fit(self, image: Array, points: Array, levels: tuple[int, ...] = (0, 1, 1, 2)) -> Fit:
+    def fit(self, image: Array, points: Array, levels: tuple[int, ...] = (0, 1, 1, 2)) -> ShapeFit:
         """Improve `points` with the experts of each of `levels` in turn.
 
         The warp is composite: every step is solved in the base shape's frame, on the image as the
@@ -71,7 +74,7 @@ class LocalModel:
             columns, rows = (offsets.astype(int) + SEARCH // 2).reshape(2, -1)
             margin = float(margins[np.arange(POINTS), rows, columns].mean())
             points = warp.to_image(shape / width)
-        return Fit(points, margin)
+        return ShapeFit(points, margin)
 
     def parameters(self, points: Array) -> Array:
         """How much of each mode a shape has."""

@@ -20,7 +20,7 @@ from nodalong.perception.classical.shapes import (
     normalised,
 )
 from nodalong.perception.classical.viola_jones import box_of
-from nodalong.perception.classifiers.storage import restored
+from nodalong.perception.classifiers.scores import restored
 from nodalong.perception.classifiers.svm import Svm
 from nodalong.perception.emotion import Episode, Judgement, Portrait, Recogniser
 
@@ -51,8 +51,11 @@ def distances(points: Array, neutral: Array) -> Array:
 
 
 class Distances(Recogniser[Shapes]):
-    """It has machines for distances from the mean neutral face, and may have others for a person's
-    own. Those two kinds of distance are too unlike to share one."""
+    """Judges expression from distances between landmarks.
+
+    It has machines for distances from the mean neutral face, and may have others for a person's
+    own. Those two kinds of distance are too unlike to share one.
+    """
 
     modality = "face"
     parts: ClassVar[tuple[str, ...]] = ("whole",)

@@ -7,8 +7,7 @@ from typing import Any
 from nodalong.core.value import Array
 from nodalong.files.models import ModelFile
 from nodalong.perception.classifiers.linear import Logistic
-from nodalong.perception.classifiers.scores import softmax
-from nodalong.perception.classifiers.storage import restored
+from nodalong.perception.classifiers.scores import restored, softmax
 from nodalong.perception.emotion import Episode, Judgement, Portrait, Recogniser
 
 

@@ -10,8 +10,7 @@ from nodalong.core.value import Array
 from nodalong.files.models import ModelFile
 from nodalong.perception.classical.gabor import log_gabor_moments
 from nodalong.perception.classical.skin import skin_crop
-from nodalong.perception.classifiers.scores import softmax
-from nodalong.perception.classifiers.storage import restored
+from nodalong.perception.classifiers.scores import restored, softmax
 from nodalong.perception.emotion import Episode, Judgement, Recogniser
 
 _SHARPNESS = (

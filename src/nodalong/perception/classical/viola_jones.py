@@ -5,14 +5,14 @@ from functools import cache
 from pathlib import Path
 
 import cv2
-import cv2.data
 
+from nodalong.core.errors import NodalongError
 from nodalong.core.value import Array
 from nodalong.perception.classical.shapes import Similarity, grey
 from nodalong.perception.emotion import Portrait
 from nodalong.perception.expression.views import framing
 
-_CASCADE = Path(cv2.data.haarcascades) / "haarcascade_frontalface_alt2.xml"
+_CASCADE = Path(cv2.__file__).with_name("data") / "haarcascade_frontalface_alt2.xml"
 _REACH, _SIZE = 1.5, 48  # The search about a known face: in faces' widths, and in pixels.
 _lock = threading.Lock()  # A cascade keeps the image that it is searching.
 
@@ -41,5 +41,10 @@ def box_of(portrait: Portrait) -> Similarity:
 
 
 @cache
-def _cascade() -> cv2.CascadeClassifier:
+def _cascade() -> "cv2.CascadeClassifier":
+    if "CascadeClassifier" not in vars(cv2) or not _CASCADE.is_file():  # OpenCV 5 moved them.
+        raise NodalongError(
+            "this method needs the Viola-Jones detector, which the installed OpenCV lacks. "
+            "Replace that with opencv-contrib-python-headless."
+        )
     return cv2.CascadeClassifier(str(_CASCADE))

@@ -9,7 +9,10 @@ from nodalong.core.value import Array
 
 @dataclass(frozen=True, eq=False)
 class Forest:
-    """Each array but `roots` and `depth` has a row a node. A leaf's `children` are itself."""
+    """A random forest.
+
+    Each array but `roots` and `depth` has a row a node. A leaf's `children` are itself.
+    """
 
     roots: Array
     depth: Array

@@ -1,4 +1,4 @@
-"""Gaussian components, each belonging to one label. Missing features are marginalised out."""
+"""Gaussian densities, and the mixtures and hidden Markov models made of them."""
 
 from dataclasses import dataclass
 
@@ -9,9 +9,10 @@ from nodalong.core.value import Array
 
 @dataclass(frozen=True, eq=False)
 class Gaussians:
-    """`means` is (groups, labels, features), with a covariance for each. Groups weigh the same.
+    """Gaussian densities.
 
-    The tails are Student's, so that one wild feature does not settle the answer.
+    `means` is (groups, labels, features), with a covariance for each. Groups weigh the same. The
+    tails are Student's, so that one wild feature does not settle the answer.
     """
 
     means: Array
@@ -27,3 +28,51 @@ class Gaussians:
         logs = -(self.freedom + len(seen)) / 2 * np.log1p(distances / self.freedom)
         logs -= np.linalg.slogdet(covariances)[1] / 2
         return np.asarray(np.logaddexp.reduce(logs, axis=0))
+
+
+@dataclass(frozen=True, eq=False)
+class Hmm:
+    """A sequence may start in any state. Sequences are (count, frames, features)."""
+
+    transitions: Array
+    means: Array
+    variances: Array
+
+    def log_likelihoods(self, sequences: Array) -> Array:
+        return self.forward(sequences)[2]
+
+    def forward(self, sequences: Array) -> tuple[Array, Array, Array]:
+        """Rabiner's scaled forward pass: state beliefs, scaled emissions and log-likelihoods."""
+        squares = (sequences[:, :, None] - self.means) ** 2 / self.variances
+        logs = -(squares + np.log(2 * np.pi * self.variances)).sum(-1) / 2
+        peaks = logs.max(-1, keepdims=True)
+        emissions = np.exp(logs - peaks)
+        beliefs, scales = np.empty_like(emissions), np.empty_like(peaks)
+        expected = np.full(len(self.means), 1 / len(self.means))
+        for frame in range(sequences.shape[1]):
+            joint = expected * emissions[:, frame]
+            scales[:, frame] = joint.sum(1, keepdims=True)
+            beliefs[:, frame] = joint / scales[:, frame]
+            expected = beliefs[:, frame] @ self.transitions
+        return beliefs, emissions / scales, (np.log(scales) + peaks).sum((1, 2))
+
+
+@dataclass(frozen=True, eq=False)
+class Mixtures:
+    """Gaussian mixtures.
+
+    `weights` is (labels, components). `means` and `variances` add an axis of features.
+    """
+
+    weights: Array
+    means: Array
+    variances: Array
+
+    def log_likelihoods(self, frames: Array) -> Array:
+        """For each label, the mean over (frames, features)."""
+        precisions = 1 / self.variances
+        own = np.log(2 * np.pi * self.variances) + self.means**2 * precisions
+        distances = precisions @ (frames**2).T - 2 * (self.means * precisions) @ frames.T
+        logs = (np.log(self.weights) - own.sum(-1) / 2)[..., None] - distances / 2
+        best = logs.max(1)
+        return np.asarray((best + np.log(np.exp(logs - best[:, None]).sum(1))).mean(-1))

@@ -11,7 +11,10 @@ REACH = 4.0  # Standard deviations. A feature beyond them says only that the inp
 
 @dataclass(frozen=True, eq=False)
 class Logistic:
-    """`weights` is (labels, features), for features that have been standardised."""
+    """Logistic regression.
+
+    `weights` is (labels, features), for features that have been standardised.
+    """
 
     centre: Array
     scale: Array

@@ -9,12 +9,13 @@ from typing import Any
 from nodalong.core.geometry import Point
 from nodalong.core.percepts import Face
 from nodalong.perception.classifiers.linear import Logistic
-from nodalong.perception.classifiers.storage import restored
+from nodalong.perception.classifiers.scores import restored
 from nodalong.perception.depth.dmp import Pattern
 from nodalong.perception.depth.flow import SteadyAngles
 from nodalong.perception.depth.head import DepthHead
 from nodalong.perception.depth.recognisers import DmpPose
-from nodalong.perception.emotion import Recogniser, default_pose
+from nodalong.perception.emotion import Recogniser
+from nodalong.perception.recognisers import default_pose
 
 _FORGET_S = 3.0
 _REACH_M, _WALKING_M_S = 0.2, 0.5
@@ -22,7 +23,7 @@ _FACING_GAIN = 0.3
 
 
 @dataclass(eq=False)
-class _Track:
+class _HeadTrack:
     number: int
     position: Point
     seen: float
@@ -43,7 +44,7 @@ class DepthDecoder:
         self._pose = pose
         self._facing = restored(Logistic, "facing", shipped.model.arrays)
         self.model_hashes = {pose.model.card.method: pose.model.sha256}
-        self._tracks: list[_Track] = []
+        self._tracks: list[_HeadTrack] = []
         self._numbers = count(1)
 
     def decode(self, time: float, heads: Sequence[DepthHead]) -> list[Face]:
@@ -57,19 +58,21 @@ class DepthDecoder:
                 track.position, track.seen = head.centre, time
                 track.facing += _FACING_GAIN * (facing - track.facing)
             else:
-                self._tracks.append(track := _Track(next(self._numbers), head.centre, time, facing))
+                self._tracks.append(
+                    track := _HeadTrack(next(self._numbers), head.centre, time, facing)
+                )
             if track.facing > 0:
                 faces.append(self._face(time, track, head))
         return faces
 
-    def _face(self, time: float, track: _Track, head: DepthHead) -> Face:
+    def _face(self, time: float, track: _HeadTrack, head: DepthHead) -> Face:
         angles = self._pose.angles(head.descriptor(self._pose.pattern))
         angles = head.against_viewpoint(track.angles.steadied(time, head, angles))
         return Face(time, track.number, head.centre, *angles, smile=0.0)
 
 
-def _nearest(tracks: Sequence[_Track], time: float, position: Point) -> _Track | None:
-    def gap(track: _Track) -> float:
+def _nearest(tracks: Sequence[_HeadTrack], time: float, position: Point) -> _HeadTrack | None:
+    def gap(track: _HeadTrack) -> float:
         reach = _REACH_M + _WALKING_M_S * min(time - track.seen, 1.0)
         return math.dist(track.position, position) / reach
 

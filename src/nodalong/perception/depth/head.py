@@ -15,7 +15,10 @@ _IN_FRONT, _BEHIND = 170.0, 40.0  # Millimetres from the centre within which a r
 
 @dataclass(frozen=True, eq=False)
 class DepthHead:
-    """`depth` is millimetres, in the pixels of `camera`. `centre` is in the room."""
+    """One head, cut out of a depth image.
+
+    `depth` is millimetres, in the pixels of `camera`. `centre` is in the room.
+    """
 
     depth: Array
     camera: Camera

@@ -9,8 +9,8 @@ from nodalong.core.value import Array
 from nodalong.files.models import ModelFile
 from nodalong.perception.classical.margins import ranked
 from nodalong.perception.classifiers.linear import Logistic
-from nodalong.perception.classifiers.polynomial import PolynomialSvm
-from nodalong.perception.classifiers.storage import restored
+from nodalong.perception.classifiers.scores import restored
+from nodalong.perception.classifiers.svm import PolynomialSvm
 from nodalong.perception.depth.dmp import Pattern
 from nodalong.perception.emotion import DEPTH, POSE, Episode, Judgement, Recogniser
 

@@ -41,7 +41,10 @@ class RestingFace:
 
 
 class ActionUnits:
-    """Each unit is a linear measure of the face's shape, less what head pose alone does to it."""
+    """Measures a face's action units.
+
+    Each unit is a linear measure of the face's shape, less what head pose alone does to it.
+    """
 
     def __init__(self, names: tuple[str, ...], arrays: Mapping[str, Array]) -> None:
         self._names = names

@@ -5,11 +5,11 @@ from itertools import count
 from nodalong.core.percepts import Face
 from nodalong.core.samples import ColorFrame
 from nodalong.perception.face.depth import range_face
-from nodalong.perception.face.mesh import SHARP_SIZE, Mesh
+from nodalong.perception.face.mesh import SHARP_SIZE, FittedMesh
 from nodalong.perception.face.reader import FaceReader
 from nodalong.perception.face.region import Region
-from nodalong.perception.face.search import Search
-from nodalong.perception.face.track import Track
+from nodalong.perception.face.search import FaceSearch
+from nodalong.perception.face.track import FaceTrack
 
 FORGET_AFTER = 3.0  # Seconds for which a lost face keeps its number.
 # Seconds between the detector's second opinions, for a clear mesh and for a doubtful one.
@@ -26,14 +26,14 @@ class FaceDecoder:
     def __init__(self) -> None:
         self._reader = FaceReader()
         self.model_hashes = self._reader.model_hashes
-        self._search: Search | None = None
-        self._tracks: list[Track] = []
+        self._search: FaceSearch | None = None
+        self._tracks: list[FaceTrack] = []
         self._numbers = count(1)
 
     def decode(self, frame: ColorFrame) -> list[Face]:
         """The faces measured in this frame, the nearest first."""
         if self._search is None or self._search.shape != frame.color.shape[:2]:
-            self._search, self._tracks = Search(frame), []
+            self._search, self._tracks = FaceSearch(frame), []
         self._tracks = [t for t in self._tracks if 0 <= frame.time - t.seen < FORGET_AFTER]
         meshes, pictures = self._follow(frame)
         views = self._search.views(frame, [mesh.region for mesh in meshes.values()])
@@ -44,9 +44,9 @@ class FaceDecoder:
         nearest_first = sorted(meshes.items(), key=lambda item: -item[1].region.size)
         return [face for track, mesh in nearest_first if (face := self._report(frame, track, mesh))]
 
-    def _follow(self, frame: ColorFrame) -> tuple[dict[Track, Mesh], list[Region]]:
+    def _follow(self, frame: ColorFrame) -> tuple[dict[FaceTrack, FittedMesh], list[Region]]:
         """The mesh of each track that is still there, and where known pictures hang."""
-        followed: list[tuple[Track, Mesh]] = []
+        followed: list[tuple[FaceTrack, FittedMesh]] = []
         lost, pictures = [], []
         for track in self._tracks:
             region = track.predict(frame.time, frame.camera)
@@ -66,7 +66,7 @@ class FaceDecoder:
                 self._adopt(frame, detection.region, meshes)
         return meshes, pictures
 
-    def _refit(self, frame: ColorFrame, track: Track, region: Region) -> Mesh | None:
+    def _refit(self, frame: ColorFrame, track: FaceTrack, region: Region) -> FittedMesh | None:
         mesh = self._reader.mesh.settle(frame.color, region, frame.camera, _REFIT_BEYOND)
         if mesh.presence < 0:
             return None
@@ -78,7 +78,7 @@ class FaceDecoder:
             track.checked = frame.time
         return mesh
 
-    def _turned_away(self, frame: ColorFrame, mesh: Mesh) -> bool:
+    def _turned_away(self, frame: ColorFrame, mesh: FittedMesh) -> bool:
         """The back of a distant head fools the close-up networks, but not the wider one."""
         region = mesh.region
         if mesh.presence >= _DOUBTFUL_PRESENCE or region.size >= SHARP_SIZE:
@@ -86,7 +86,9 @@ class FaceDecoder:
         found = self._reader.far.detect(frame.color, region._replace(size=4 * region.size), 0.55)
         return not any(detection.region.same_face(region) for detection in found)
 
-    def _adopt(self, frame: ColorFrame, region: Region, meshes: dict[Track, Mesh]) -> None:
+    def _adopt(
+        self, frame: ColorFrame, region: Region, meshes: dict[FaceTrack, FittedMesh]
+    ) -> None:
         """Give a detection to the lost track that it fits best, or to a new one."""
         if any(region.part_of(known.region) for known in meshes.values()):
             return
@@ -101,12 +103,12 @@ class FaceDecoder:
             track = min(near, key=gaps.__getitem__)
             track.restart(*sighting)
         else:
-            track = Track(*sighting)
+            track = FaceTrack(*sighting)
             self._tracks.append(track)
         track.lost_frames = 0
         meshes[track] = mesh
 
-    def _report(self, frame: ColorFrame, track: Track, mesh: Mesh) -> Face | None:
+    def _report(self, frame: ColorFrame, track: FaceTrack, mesh: FittedMesh) -> Face | None:
         head = self._reader.head.fit(mesh)
         if ranging := range_face(frame, head):
             track.lifelike += 0.25 * ((1 if ranging.lifelike else -1) - track.lifelike)
@@ -120,11 +122,13 @@ class FaceDecoder:
         return track.pose.steadied(face, mesh, frame.camera)
 
 
-def _one_track_a_face(frame: ColorFrame, followed: list[tuple[Track, Mesh]]) -> dict[Track, Mesh]:
+def _one_track_a_face(
+    frame: ColorFrame, followed: list[tuple[FaceTrack, FittedMesh]]
+) -> dict[FaceTrack, FittedMesh]:
     """When one person hides another, both meshes land on one face. The likelier keeps it."""
     if len(followed) > 1:
         followed.sort(key=lambda pair: pair[0].mismatch(frame.time, frame.camera, pair[1].region))
-    meshes: dict[Track, Mesh] = {}
+    meshes: dict[FaceTrack, FittedMesh] = {}
     for track, mesh in followed:
         if any(mesh.region.same_face(known.region) for known in meshes.values()):
             track.lost_frames += 1

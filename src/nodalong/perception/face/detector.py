@@ -14,7 +14,7 @@ MARGIN = 1.5  # The landmark network wants a region this many times the face (Me
 _TILE_OVERLAP = 0.2
 
 
-class Detection(NamedTuple):
+class FaceCandidate(NamedTuple):
     region: Region
     score: float
 
@@ -35,7 +35,7 @@ class FaceDetector:
         """Four times as fast, for faces that fill much of the view."""
         return cls("face_detection_short_range", [(16, 2), (8, 6)])
 
-    def detect(self, color: Array, view: Region, threshold: float = 0.5) -> list[Detection]:
+    def detect(self, color: Array, view: Region, threshold: float = 0.5) -> list[FaceCandidate]:
         """The faces in a view, the surest first."""
         size, centre, axes = self.network.size, (view.column, view.row), view.axes()
         values, logits = self.network(crop(color, centre, axes, size, cv2.BORDER_CONSTANT))
@@ -70,7 +70,7 @@ def _cell_centres(cells: int) -> Array:
     return np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2)
 
 
-def _merged(rows: Array, scores: Array) -> list[Detection]:
+def _merged(rows: Array, scores: Array) -> list[FaceCandidate]:
     """Average the anchors that fired on each face, which is steadier than keeping the best."""
     found = []
     while len(scores):
@@ -78,6 +78,6 @@ def _merged(rows: Array, scores: Array) -> list[Detection]:
         same = np.hypot(*(rows[:, :2] - rows[best, :2]).T) <= 0.25 * abs(rows[best, 2])
         column, row, size, across, down = (scores[same] @ rows[same] / scores[same].sum()).tolist()
         region = Region(column, row, size, math.atan2(down, across))
-        found.append(Detection(region, float(scores[best])))
+        found.append(FaceCandidate(region, float(scores[best])))
         rows, scores = rows[~same], scores[~same]
     return found

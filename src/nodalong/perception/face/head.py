@@ -8,7 +8,7 @@ import numpy as np
 
 from nodalong.core.geometry import Camera, Point, angles_of, rotation_from
 from nodalong.core.value import Array
-from nodalong.perception.face.mesh import Mesh, sight_line
+from nodalong.perception.face.mesh import FittedMesh, sight_line
 
 # From the mesh's right, down and away to a facing head's forward, left and up.
 FACING = np.array([[0.0, 0.0, -1.0], [1.0, 0.0, 0.0], [0.0, -1.0, 0.0]])
@@ -16,10 +16,13 @@ FACING = np.array([[0.0, 0.0, -1.0], [1.0, 0.0, 0.0], [0.0, -1.0, 0.0]])
 
 @dataclass(frozen=True, eq=False)
 class Head:
-    """`shape` (468, 3) is the face turned to the front and scaled to the average one's size, in
-    metres forward, left and up from the centre of the head. Expression is read from it."""
+    """A head fitted to a mesh.
 
-    mesh: Mesh
+    `shape` (468, 3) is the face turned to the front and scaled to the average one's size, in metres
+    forward, left and up from the centre of the head. Expression is read from it.
+    """
+
+    mesh: FittedMesh
     shape: Array
     angles: Point  # Yaw, pitch and roll against the line of sight.
     centre: Array  # In the coordinates of `mesh.points`.
@@ -53,7 +56,7 @@ class HeadModel:
         self._spread = float((self._weighted * template).sum())
         self._gains = gains.tolist()
 
-    def fit(self, mesh: Mesh) -> Head:
+    def fit(self, mesh: FittedMesh) -> Head:
         strengths, left, right = cv2.SVDecomp(mesh.points.T @ self._weighted)
         turn = left @ right
         scale = float(strengths.sum()) / self._spread

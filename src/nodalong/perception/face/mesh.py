@@ -23,7 +23,7 @@ _MIDDLE = np.tile([0.5, 0.5, 0.0], 468)
 
 
 @dataclass(frozen=True, eq=False)
-class Mesh:
+class FittedMesh:
     """Landmarks as the network saw them, and the way back to the image.
 
     `points` (468, 3) run right, down and away from the middle of `patch`, in units of its width.
@@ -77,7 +77,7 @@ class FaceMesh:
     def __init__(self) -> None:
         self.network = Network("face_landmark/face_landmark")
 
-    def fit(self, color: Array, region: Region, camera: Camera | None = None) -> Mesh:
+    def fit(self, color: Array, region: Region, camera: Camera | None = None) -> FittedMesh:
         """One pass. With a `camera`, the face is seen as if the camera had turned toward it."""
         size = self.network.size
         axes = region.axes() if camera is None else _stretch(camera, region) @ region.axes()
@@ -85,11 +85,11 @@ class FaceMesh:
         values, presence = self.network(patch)
         points = (values.ravel() / size - _MIDDLE).reshape(-1, 3)
         blur = min(max(SHARP_SIZE / region.size - 1, 0.0), 1.0)
-        return Mesh(points, presence.item() + _BLUR_ALLOWANCE * blur, patch, region, axes)
+        return FittedMesh(points, presence.item() + _BLUR_ALLOWANCE * blur, patch, region, axes)
 
     def settle(
         self, color: Array, region: Region, camera: Camera | None = None, tolerance: float = 0.03
-    ) -> Mesh:
+    ) -> FittedMesh:
         """Fit again where the last pass found the face, until that stops moving."""
         mesh = self.fit(color, region, camera)
         for _ in range(2):

@@ -5,14 +5,13 @@ from nodalong.core.percepts import Face
 from nodalong.core.samples import ColorFrame
 from nodalong.core.value import Array
 from nodalong.files.models import shipped_model
-from nodalong.perception.emotion import default_face
 from nodalong.perception.face.action_units import ActionUnits, RestingFace
 from nodalong.perception.face.detector import FaceDetector
-from nodalong.perception.face.grimace import GrimaceCheck
 from nodalong.perception.face.head import Head, HeadModel
-from nodalong.perception.face.mesh import FaceMesh, Mesh
+from nodalong.perception.face.mesh import FaceMesh, FittedMesh
 from nodalong.perception.face.region import Region
-from nodalong.perception.face.smile import smile_score
+from nodalong.perception.face.smile import GrimaceCheck, smile_score
+from nodalong.perception.recognisers import default_face
 
 _SMALLEST_SMILE = 40  # Pixels of region. The score was fitted to none smaller, and fades below it.
 
@@ -39,7 +38,9 @@ class FaceReader:
             "action-units": units.sha256,
         }
 
-    def confirmed(self, color: Array, region: Region, camera: Camera | None = None) -> Mesh | None:
+    def confirmed(
+        self, color: Array, region: Region, camera: Camera | None = None
+    ) -> FittedMesh | None:
         """The mesh of a detection, if the other two networks agree that it is a face."""
         mesh = self.mesh.settle(color, region, camera)
         return mesh if mesh.presence > 0 and self.shows_face(color, mesh.region) else None

@@ -19,7 +19,7 @@ _BETWEEN_LOOKS = (0.0, 0.3)
 _STALE_AFTER = (1.0, 6.0)
 
 
-class Search:
+class FaceSearch:
     """Spreads the whole frame and its tiles over time, and skips those where nothing changed."""
 
     def __init__(self, frame: ColorFrame) -> None:

@@ -15,7 +15,7 @@ import numpy as np
 from nodalong.core.geometry import Camera
 from nodalong.core.percepts import Face
 from nodalong.core.value import Array
-from nodalong.perception.face.mesh import Mesh
+from nodalong.perception.face.mesh import FittedMesh
 
 _BRIDGE = 168  # The landmark between the eyes, where skin lies on bone.
 _BRIDGE_AHEAD = 0.09  # Metres from the middle of the head.
@@ -28,9 +28,9 @@ _WINDOW = (13, 21)
 
 class SteadyPose:
     def __init__(self) -> None:
-        self._last: tuple[Face, Mesh, Camera, Array] | None = None
+        self._last: tuple[Face, FittedMesh, Camera, Array] | None = None
 
-    def steadied(self, face: Face, mesh: Mesh, camera: Camera) -> Face:
+    def steadied(self, face: Face, mesh: FittedMesh, camera: Camera) -> Face:
         grey = cv2.cvtColor(mesh.patch, cv2.COLOR_RGB2GRAY)
         grey = cv2.resize(grey, (_PATCH, _PATCH), interpolation=cv2.INTER_AREA)
         if self._last and (step := face.time - self._last[0].time) < _MAX_GAP:
@@ -44,7 +44,7 @@ class SteadyPose:
         self._last = (face, mesh, camera, grey)
         return face
 
-    def _movement(self, mesh: Mesh, camera: Camera, grey: Array) -> tuple[float, float]:
+    def _movement(self, mesh: FittedMesh, camera: Camera, grey: Array) -> tuple[float, float]:
         """Metres that the bridge of the nose moved across and down, less the camera's part."""
         assert self._last is not None
         face, old_mesh, old_camera, old_grey = self._last

@@ -7,8 +7,8 @@ from functools import cache
 from nodalong.core.percepts import Face
 from nodalong.core.samples import ColorFrame
 from nodalong.core.value import Array
-from nodalong.perception.face.detector import Detection, tiles, whole
-from nodalong.perception.face.mesh import FaceMesh, Mesh
+from nodalong.perception.face.detector import FaceCandidate, tiles, whole
+from nodalong.perception.face.mesh import FaceMesh, FittedMesh
 from nodalong.perception.face.reader import FaceReader
 from nodalong.perception.face.region import Region
 
@@ -32,13 +32,13 @@ def faces_in(frame: ColorFrame, *, cropped: bool = False) -> list[Face]:
     return [reader.describe(frame, n, reader.head.fit(m)) for n, m in enumerate(meshes, start=1)]
 
 
-def cropped_mesh(network: FaceMesh, color: Array) -> Mesh:
+def cropped_mesh(network: FaceMesh, color: Array) -> FittedMesh:
     """The mesh of an image that is one face, starting from where a face detector's box puts it."""
     height, width = color.shape[:2]
     return network.settle(color, Region(width / 2, 0.55 * height, 1.38 * math.sqrt(width * height)))
 
 
-def _meshes(reader: FaceReader, color: Array) -> list[Mesh]:
+def _meshes(reader: FaceReader, color: Array) -> list[FittedMesh]:
     height, width = color.shape[:2]
     meshes = _confirmed(reader, color, list(_upright(reader, color)))
     # A photograph on its side with no tag to say so, or someone lying down.
@@ -49,7 +49,7 @@ def _meshes(reader: FaceReader, color: Array) -> list[Mesh]:
     return meshes
 
 
-def _upright(reader: FaceReader, color: Array) -> Iterator[Detection]:
+def _upright(reader: FaceReader, color: Array) -> Iterator[FaceCandidate]:
     height, width = color.shape[:2]
     view = whole(width, height)
     yield from reader.near.detect(color, view._replace(size=1.25 * view.size), 0.4)
@@ -60,8 +60,10 @@ def _upright(reader: FaceReader, color: Array) -> Iterator[Detection]:
                 yield from reader.far.detect(color, tile)
 
 
-def _confirmed(reader: FaceReader, color: Array, detections: list[Detection]) -> list[Mesh]:
-    meshes: list[Mesh] = []
+def _confirmed(
+    reader: FaceReader, color: Array, detections: list[FaceCandidate]
+) -> list[FittedMesh]:
+    meshes: list[FittedMesh] = []
     for region, _ in sorted(detections, key=lambda detection: -detection.score):
         if any(region.same_face(mesh.region) for mesh in meshes):
             continue
@@ -71,7 +73,7 @@ def _confirmed(reader: FaceReader, color: Array, detections: list[Detection]) ->
     return [m for m in meshes if not any(m.region.part_of(o.region) for o in meshes if o is not m)]
 
 
-def _prominence(mesh: Mesh, color: Array) -> float:
+def _prominence(mesh: FittedMesh, color: Array) -> float:
     """Size, marked down toward the edges, where bystanders are."""
     height, width = color.shape[:2]
     column, row, size, _ = mesh.region

@@ -7,9 +7,9 @@ import numpy as np
 from nodalong.core.geometry import Camera
 from nodalong.core.value import Array
 from nodalong.perception.face.action_units import RestingFace
-from nodalong.perception.face.grimace import GrimaceCheck
 from nodalong.perception.face.mesh import sight_line
 from nodalong.perception.face.region import Region
+from nodalong.perception.face.smile import GrimaceCheck
 from nodalong.perception.face.steady import SteadyPose
 
 _REGION_METRES = 0.27  # The side of an average face's region.
@@ -19,7 +19,7 @@ _MEASUREMENT_VARIANCE = 0.006**2  # m²
 _COAST = 0.5  # Seconds for which a lost face is taken to keep moving.
 
 
-class Track:
+class FaceTrack:
     """A constant-velocity Kalman filter on the region's place in the room.
 
     Because the state is in the room, the prediction moves across the image when the camera turns.

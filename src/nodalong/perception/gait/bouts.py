@@ -10,7 +10,7 @@ from nodalong.core.skeleton import Joint, Motion
 from nodalong.core.value import Array
 
 
-class Part(IntEnum):
+class BoutPart(IntEnum):
     """The joints that every skeleton has, left before right, then two that it may lack."""
 
     HIP_L = 0
@@ -36,11 +36,11 @@ _JOINTS = [
     for side in ("Left", "Right")
 ] + [Joint.Neck, Joint.Head]
 _STAND_INS = {
-    Part.ANKLE_L: Joint.FootLeft,
-    Part.ANKLE_R: Joint.FootRight,
-    Part.WRIST_L: Joint.HandLeft,
-    Part.WRIST_R: Joint.HandRight,
-    Part.NECK: Joint.SpineShoulder,
+    BoutPart.ANKLE_L: Joint.FootLeft,
+    BoutPart.ANKLE_R: Joint.FootRight,
+    BoutPart.WRIST_L: Joint.HandLeft,
+    BoutPart.WRIST_R: Joint.HandRight,
+    BoutPart.NECK: Joint.SpineShoulder,
 }
 # The part that each one hangs from. A part too far from it, or too near, is a tracking error.
 _ANCHORS = [6, 7, 0, 1, 2, 3, 1, 0, 6, 7, 8, 9, 0, 0]
@@ -122,8 +122,8 @@ def _cleaned(motion: Motion) -> tuple[Array, Array, Array]:
     bones[~np.isfinite(bones) | (bones == 0)] = np.nan
     usual = median(bones)
     parts[~(np.abs(np.log(bones / usual)) < np.log(MAX_STRETCH))] = np.nan
-    sound = np.isfinite(parts[:, : Part.ELBOW_L, 0].sum(1) + motion.times)
-    parts = parts[sound] / (usual[Part.KNEE_L : Part.SHOULDER_L].sum() / 2)
+    sound = np.isfinite(parts[:, : BoutPart.ELBOW_L, 0].sum(1) + motion.times)
+    parts = parts[sound] / (usual[BoutPart.KNEE_L : BoutPart.SHOULDER_L].sum() / 2)
     hips = parts[:, HIPS].mean(1, keepdims=True)
     return motion.times[sound], parts - hips, hips[:, 0]
 
@@ -142,7 +142,10 @@ def _runs(joined: Array) -> list[slice]:
 
 def _facing_forward(times: Array, parts: Array, up: Array) -> tuple[Array, Array]:
     """The parts with the heading taken out, and the frames in which the heading swings round."""
-    across = parts[:, [Part.HIP_L, Part.SHOULDER_L]] - parts[:, [Part.HIP_R, Part.SHOULDER_R]]
+    across = (
+        parts[:, [BoutPart.HIP_L, BoutPart.SHOULDER_L]]
+        - parts[:, [BoutPart.HIP_R, BoutPart.SHOULDER_R]]
+    )
     sums = np.concatenate([np.zeros((1, 3)), across.sum(1).cumsum(0)])
     start = np.maximum(np.minimum(times - HEADING_WINDOW / 2, times[-1] - HEADING_WINDOW), times[0])
     first, last = np.searchsorted(times, [start, start + HEADING_WINDOW + 1e-6])
@@ -156,7 +159,7 @@ def _facing_forward(times: Array, parts: Array, up: Array) -> tuple[Array, Array
 
 def _stepping(times: Array, parts: Array, least_passings: int) -> list[slice]:
     """Spans in which the ankles keep passing each other, from feet together to feet together."""
-    opening = parts[:, Part.ANKLE_L, 0] - parts[:, Part.ANKLE_R, 0]
+    opening = parts[:, BoutPart.ANKLE_L, 0] - parts[:, BoutPart.ANKLE_R, 0]
     apart = np.flatnonzero(np.abs(opening) > MIN_OPENING)
     swaps = np.flatnonzero(np.diff(opening[apart] > 0))
     passings = (times[apart[swaps]] + times[apart[swaps + 1]]) / 2

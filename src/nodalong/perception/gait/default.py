@@ -10,8 +10,7 @@ from nodalong.core.emotions import UNSURE
 from nodalong.core.value import Array
 from nodalong.files.models import ModelFile
 from nodalong.perception.classifiers.gaussian import Gaussians
-from nodalong.perception.classifiers.scores import softmax
-from nodalong.perception.classifiers.storage import restored
+from nodalong.perception.classifiers.scores import restored, softmax
 from nodalong.perception.emotion import Episode, Judgement, Recogniser
 from nodalong.perception.gait.features import DETAIL, FEATURES, PROPORTIONS, STYLE, walk_features
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from nodalong.core.skeleton import Motion
 from nodalong.core.value import Array
-from nodalong.perception.gait.bouts import Part, length, median
+from nodalong.perception.gait.bouts import BoutPart, length, median
 from nodalong.perception.gait.stride import HARMONICS, SIGNALS, Stride, find_strides
 
 # With 39 walkers to learn from, more than these few only add noise between people.
@@ -13,12 +13,12 @@ STYLE = ("period", "leg_swing", "arm_swing", "head")
 DETAIL = ("trunk", "neck", "upper_arm", "elbow", "upper_arm_out", "forearm_out", "elbow_swing")
 # Proportions tell one kind of skeleton from another, and so where its joints sit.
 _BONES = {
-    "thigh_length": (Part.HIP_L, Part.KNEE_L),
-    "hip_width": (Part.HIP_L, Part.HIP_R),
-    "shoulder_width": (Part.SHOULDER_L, Part.SHOULDER_R),
-    "trunk_length": (Part.HIP_L, Part.SHOULDER_L),
-    "upper_arm_length": (Part.SHOULDER_L, Part.ELBOW_L),
-    "forearm_length": (Part.ELBOW_L, Part.WRIST_L),
+    "thigh_length": (BoutPart.HIP_L, BoutPart.KNEE_L),
+    "hip_width": (BoutPart.HIP_L, BoutPart.HIP_R),
+    "shoulder_width": (BoutPart.SHOULDER_L, BoutPart.SHOULDER_R),
+    "trunk_length": (BoutPart.HIP_L, BoutPart.SHOULDER_L),
+    "upper_arm_length": (BoutPart.SHOULDER_L, BoutPart.ELBOW_L),
+    "forearm_length": (BoutPart.ELBOW_L, BoutPart.WRIST_L),
 }
 PROPORTIONS = tuple(_BONES)
 FEATURES = (*STYLE, *DETAIL, *PROPORTIONS, "jitter")

@@ -9,9 +9,8 @@ from nodalong.core.value import Array
 from nodalong.files.models import ModelFile
 from nodalong.perception.classifiers.cnn import Cnn
 from nodalong.perception.classifiers.forest import Forest
-from nodalong.perception.classifiers.hmm import Hmm
-from nodalong.perception.classifiers.scores import softmax
-from nodalong.perception.classifiers.storage import restored
+from nodalong.perception.classifiers.gaussian import Hmm
+from nodalong.perception.classifiers.scores import restored, softmax
 from nodalong.perception.classifiers.svm import Svm
 from nodalong.perception.emotion import Episode, Judgement, Recogniser
 from nodalong.perception.gait.spectra import angle_segments, log_spectra
@@ -43,7 +42,7 @@ class SpectraForest(_OnSpectra):
 
 
 class SpectraSvm(_OnSpectra):
-    """Its scores rank the labels, but are not calibrated."""
+    """Judges a walk from its spectra. Its scores rank the labels, but are not calibrated."""
 
     def __init__(self, model: ModelFile) -> None:
         super().__init__(model)

@@ -14,7 +14,7 @@ from nodalong.perception.gait.bouts import (
     SHOULDERS,
     WRISTS,
     Bout,
-    Part,
+    BoutPart,
     find_bouts,
     length,
 )
@@ -36,7 +36,10 @@ _LIMB_ENDS = np.r_[KNEES, ANKLES, ELBOWS, WRISTS]
 
 @dataclass(frozen=True, eq=False)
 class Stride:
-    """`series` has a row a signal: its mean, then each harmonic's amplitude. NaN if unseen."""
+    """A walk's average stride.
+
+    `series` has a row a signal: its mean, then each harmonic's amplitude. NaN if unseen.
+    """
 
     bout: Bout
     period: float
@@ -76,15 +79,15 @@ def signals_of(parts: Array) -> Array:
     """(frames, `SIGNALS`). Angles grow forward or outward, and `opening` is between the ankles."""
     limbs = parts[:, _LIMB_ENDS] - parts[:, _LIMB_STARTS]
     limbs /= length(limbs)[..., None]
-    chest, head = parts[:, SHOULDERS].mean(1), parts[:, Part.HEAD]
-    spine = np.stack([chest, head - chest, head - parts[:, Part.NECK]], axis=1)
+    chest, head = parts[:, SHOULDERS].mean(1), parts[:, BoutPart.HEAD]
+    spine = np.stack([chest, head - chest, head - parts[:, BoutPart.NECK]], axis=1)
     bends = (limbs[:, [0, 1, 4, 5]] * limbs[:, [2, 3, 6, 7]]).sum(-1)
     columns = [
         np.arctan2(limbs[..., 0], -limbs[..., 2]),
         np.arcsin(limbs[:, 4:, 1]) * (1, -1, 1, -1),
         np.arccos(bends.clip(-1, 1)),
         np.arctan2(spine[..., 0], spine[..., 2]),
-        (parts[:, Part.ANKLE_L] - parts[:, Part.ANKLE_R])[:, :1],
+        (parts[:, BoutPart.ANKLE_L] - parts[:, BoutPart.ANKLE_R])[:, :1],
     ]
     return np.concatenate(columns, axis=1)
 

@@ -20,7 +20,7 @@ from nodalong.perception.thermal.finder import (
     VOUCHED_PRESENCE,
     FaceFinder,
 )
-from nodalong.perception.thermal.regions import Sighting, mapped, read_regions
+from nodalong.perception.thermal.regions import ThermalFace, mapped, read_regions
 
 _SEARCH_S = 1.0  # How often to look for newcomers while everybody known is in sight.
 _IDLE_SEARCH_S = 0.2  # And while nobody is.
@@ -32,7 +32,7 @@ _REGISTERED_M = 0.15
 
 
 @dataclass
-class _Track:
+class _ThermalTrack:
     number: int
     region: Region
     seen: float
@@ -42,7 +42,7 @@ class ThermalDecoder:
     """Follows faces through one thermal camera's frames, which must come in order."""
 
     def __init__(self) -> None:
-        self._tracks: list[_Track] = []
+        self._tracks: list[_ThermalTrack] = []
         self._numbers = count(1)
         self._previous: Array | None = None
         self._searched = -math.inf
@@ -79,7 +79,7 @@ class ThermalDecoder:
 
     def _guided(
         self, celsius: Array, camera: Camera, faces: Sequence[tuple[Face, Camera]]
-    ) -> list[Sighting]:
+    ) -> list[ThermalFace]:
         """Colour faces that land on skin, which a poster's does not."""
         sightings = []
         for face, source in faces:
@@ -90,9 +90,9 @@ class ThermalDecoder:
                 sightings.append(sighting._replace(position=face.position))
         return sightings
 
-    def _found(self, celsius: Array, frame: ThermalFrame, taken: list[Region]) -> list[Sighting]:
+    def _found(self, celsius: Array, frame: ThermalFrame, taken: list[Region]) -> list[ThermalFace]:
         """Faces other than those `taken`: first where they were, and then anywhere."""
-        found: list[Sighting] = []
+        found: list[ThermalFace] = []
 
         def look(region: Region, least: float) -> bool:
             if any(map(region.same_face, taken)):
@@ -112,7 +112,7 @@ class ThermalDecoder:
                 look(region, NEW_PRESENCE)
         return found
 
-    def _numbered(self, sightings: list[Sighting], time: float) -> list[int]:
+    def _numbered(self, sightings: list[ThermalFace], time: float) -> list[int]:
         """Give each face the number of the nearest track that could have moved there."""
         regions = [sighting.region for sighting in sightings]
         pairs = sorted(
@@ -127,7 +127,9 @@ class ThermalDecoder:
                 numbers[index] = number
         given = [numbers.get(index) or next(self._numbers) for index in range(len(regions))]
         self._tracks = [track for track in self._tracks if track.number not in given]
-        self._tracks += [_Track(n, region, time) for n, region in zip(given, regions, strict=True)]
+        self._tracks += [
+            _ThermalTrack(n, region, time) for n, region in zip(given, regions, strict=True)
+        ]
         return given
 
 

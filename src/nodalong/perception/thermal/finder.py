@@ -3,6 +3,7 @@
 import math
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from nodalong.core.geometry import Camera
@@ -10,10 +11,13 @@ from nodalong.core.value import Array
 from nodalong.perception.face.detector import FaceDetector
 from nodalong.perception.face.mesh import CHIN, FOREHEAD, FaceMesh
 from nodalong.perception.face.region import Region
-from nodalong.perception.thermal.picture import HARD, SOFT, Tone, picture_of, skin_level
-from nodalong.perception.thermal.regions import Sighting, has_cheeks_on_glasses, on_cold_nose
-from nodalong.perception.thermal.warmth import warm_patches
+from nodalong.perception.thermal.picture import HARD, SKIN_C, SOFT, Tone, picture_of, skin_level
+from nodalong.perception.thermal.regions import ThermalFace, has_cheeks_on_glasses, on_cold_nose
 
+_GRID = 160
+_ABOVE_ROOM_C = 2.0
+_LEAST_PIXELS = 60
+_MOST_PATCHES = 4
 # The detector only proposes, so it may be lax. The mesh's log odds decide.
 _PROPOSAL_SCORE = 0.3
 _PROPOSALS = 3
@@ -28,9 +32,44 @@ _HEAD_BEHIND_M = 0.08
 _LEAST_RELIEF_C = 0.1  # A reference source is flat to within the camera's noise. Skin never is.
 
 
+class WarmPatch(NamedTuple):
+    view: Region
+    level: float
+
+
+def warm_patches(celsius: Array) -> list[WarmPatch]:
+    """The largest things at the temperature of skin, leaving out reference discs."""
+    step = math.ceil(max(celsius.shape) / _GRID)
+    coarse = celsius[::step, ::step]
+    room = float(np.percentile(coarse[::2, ::2], 15))
+    warm = (coarse > max(SKIN_C[0], room + _ABOVE_ROOM_C)) & (coarse < SKIN_C[1])
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(warm.astype(np.uint8))
+    patches = []
+    for label in 1 + np.argsort(-stats[1:, cv2.CC_STAT_AREA])[:_MOST_PATCHES]:
+        left, top, width, height, area = stats[label].tolist()
+        box = np.s_[top : top + height, left : left + width]
+        inside = labels[box] == label
+        level = skin_level(coarse[box][inside])
+        if area * step < _LEAST_PIXELS or level is None or _is_disc(inside):
+            continue
+        # Heads are at the top, and nobody is more than a few heads wide.
+        height = min(height, 2 * width)
+        size = min(1.5 * max(width, height), max(coarse.shape))
+        column, row = left + width / 2, top + height / 2
+        patches.append(WarmPatch(Region(column * step, row * step, size * step), level))
+    return patches
+
+
+def _is_disc(inside: Array) -> bool:
+    height, width = inside.shape
+    rows, columns = np.ogrid[:height, :width]
+    circle = np.hypot(rows - (height - 1) / 2, columns - (width - 1) / 2) < (width + height) / 4
+    return bool((circle == inside).mean() > 0.94)
+
+
 class _Fit(NamedTuple):
     presence: float
-    sighting: Sighting
+    sighting: ThermalFace
 
 
 class FaceFinder:
@@ -46,7 +85,9 @@ class FaceFinder:
             regions += [picture.region_in_image(region) for region, _ in found[:_PROPOSALS]]
         return [region._replace(size=region.size * _PROPOSAL_GROWTH) for region in regions]
 
-    def fit(self, celsius: Array, camera: Camera, region: Region, least: float) -> Sighting | None:
+    def fit(
+        self, celsius: Array, camera: Camera, region: Region, least: float
+    ) -> ThermalFace | None:
         """The face near `region`, if the log odds that there is one reach `least`.
 
         The mesh is fitted in two tones. Unless one fit is sure, the other must bear it out.
@@ -76,7 +117,7 @@ class FaceFinder:
         length = math.dist(mesh.points[FOREHEAD], mesh.points[CHIN]) * mesh.source.size
         depth = camera.focal * _FACE_LENGTH_M / (length * picture.scale) + _HEAD_BEHIND_M
         position = camera.unproject(column, row, depth)
-        return _Fit(mesh.presence, Sighting(picture.to_image(mesh.landmarks), position))
+        return _Fit(mesh.presence, ThermalFace(picture.to_image(mesh.landmarks), position))
 
 
 def _middle(celsius: Array, region: Region, share: float) -> Array:

@@ -20,7 +20,10 @@ _SKIN_TONE = (np.arange(256)[:, None, None] / 255 * (240, 185, 160)).astype(np.u
 
 
 class Tone(NamedTuple):
-    """`span` is the °C from black to white, and `gain` the boost of fine detail."""
+    """How temperatures become shades.
+
+    `span` is the °C from black to white, and `gain` the boost of fine detail.
+    """
 
     span: float
     gain: float
@@ -32,8 +35,11 @@ HARD, SOFT = Tone(6.0, 3.0), Tone(10.0, 5.0)
 
 
 @dataclass(frozen=True, eq=False)
-class Picture:
-    """`color` shows `view`, an upright square of the thermal image."""
+class ThermalPicture:
+    """Heat, redrawn for the face networks.
+
+    `color` shows `view`, an upright square of the thermal image.
+    """
 
     color: Array
     view: Region
@@ -54,7 +60,7 @@ class Picture:
         return Region(column, row, region.size * self.scale, region.angle)
 
 
-def picture_of(celsius: Array, view: Region, level: float, tone: Tone = HARD) -> Picture:
+def picture_of(celsius: Array, view: Region, level: float, tone: Tone = HARD) -> ThermalPicture:
     """Skin at `level` °C becomes a light skin tone, and anything much cooler black."""
     view = view._replace(angle=0.0)
     patch = crop(celsius, (view.column, view.row), view.axes(), _SIZE, cv2.BORDER_REPLICATE)
@@ -62,7 +68,7 @@ def picture_of(celsius: Array, view: Region, level: float, tone: Tone = HARD) ->
     detail = patch - cv2.GaussianBlur(patch, (13, 13), _DETAIL_PIXELS)
     patch += tone.gain * np.clip(detail, -_DETAIL_C, _DETAIL_C)
     grey = np.clip(patch * (255 / tone.span), 0, 255).astype(np.uint8)
-    return Picture(cv2.applyColorMap(grey, _SKIN_TONE), view)
+    return ThermalPicture(cv2.applyColorMap(grey, _SKIN_TONE), view)
 
 
 def skin_level(celsius: Array) -> float | None:

@@ -29,7 +29,7 @@ _NOSE_SHIFTS = np.mgrid[-0.3:0.3:3j, -1:1:7j].reshape(2, -1).T  # Across and dow
 _SKIN_AHEAD_M = 0.08  # From the centre of the head to the cheeks.
 
 
-class Sighting(NamedTuple):
+class ThermalFace(NamedTuple):
     """A face's mesh `landmarks` (468, 2) in thermal pixels, and its head's place in the room."""
 
     landmarks: Array
@@ -47,22 +47,22 @@ class Sighting(NamedTuple):
         return Region(column, row, MARGIN * self.length, math.atan2(down, across))
 
 
-class Reading(NamedTuple):
+class RegionTemperatures(NamedTuple):
     celsius: tuple[float, float, float]
     boxes: tuple[Box, Box, Box]
 
 
-def mapped(face: Face, source: Camera, thermal: Camera) -> Sighting | None:
+def mapped(face: Face, source: Camera, thermal: Camera) -> ThermalFace | None:
     """Where the thermal camera sees a face that another camera found. None if it is behind."""
     if face.landmarks is None or len(face.landmarks) != _MESH_POINTS:
         return None
     depth = float(source.pose.to_local(np.array(face.position))[0]) - _SKIN_AHEAD_M
     rays = np.c_[np.ones(_MESH_POINTS), (source.centre - face.landmarks) / source.focal]
     seen = thermal.project(source.pose.to_parent(rays * depth))
-    return Sighting(seen[:, :2], face.position) if (seen[:, 2] > 0).all() else None
+    return ThermalFace(seen[:, :2], face.position) if (seen[:, 2] > 0).all() else None
 
 
-def read_regions(celsius: Array, sighting: Sighting) -> Reading | None:
+def read_regions(celsius: Array, sighting: ThermalFace) -> RegionTemperatures | None:
     """None if the face is too small, turned too far or out of the image, or is not warm skin."""
     if sighting.length < _LEAST_FACE_PIXELS or not _shows_both_cheeks(sighting.landmarks):
         return None
@@ -73,10 +73,10 @@ def read_regions(celsius: Array, sighting: Sighting) -> Reading | None:
     cheeks = _skin_mean(pixels[1]), _skin_mean(pixels[2])
     if not all(SKIN_C[0] < cheek < SKIN_C[1] for cheek in cheeks):
         return None
-    return Reading((float(pixels[0].mean()), *cheeks), (nose, left, right))
+    return RegionTemperatures((float(pixels[0].mean()), *cheeks), (nose, left, right))
 
 
-def has_cheeks_on_glasses(celsius: Array, sighting: Sighting) -> bool:
+def has_cheeks_on_glasses(celsius: Array, sighting: ThermalFace) -> bool:
     """The mesh can take dark lenses for cheeks. Real ones are about as warm as the jaw below."""
     for cheek, jaw in zip(_SITES[1:], _JAWS, strict=True):
         upper, lower = (_pixels(celsius, _box(sighting, site)) for site in (cheek, jaw))
@@ -85,7 +85,7 @@ def has_cheeks_on_glasses(celsius: Array, sighting: Sighting) -> bool:
     return False
 
 
-def on_cold_nose(celsius: Array, sighting: Sighting) -> Sighting:
+def on_cold_nose(celsius: Array, sighting: ThermalFace) -> ThermalFace:
     """A cold nose misleads the mesh by a centimetre or two, but marks its own place.
 
     It has warm skin on both sides, which glasses do not.
@@ -117,7 +117,7 @@ def _shows_both_cheeks(landmarks: Array) -> bool:
     return bool(_LEAST_SIDE_SHARE < share < 1 - _LEAST_SIDE_SHARE)
 
 
-def _box(sighting: Sighting, site: list[int]) -> Box:
+def _box(sighting: ThermalFace, site: list[int]) -> Box:
     column, row = sighting.landmarks[site].mean(axis=0).tolist()
     side = round(_SITE_SHARE * sighting.length)
     return float(round(column - side / 2)), float(round(row - side / 2)), float(side), float(side)

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from nodalong.core.percepts import EmotionScores
 from nodalong.core.samples import AudioBlock
-from nodalong.perception.emotion import Episode, Recogniser, default_voice
+from nodalong.perception.emotion import Episode, Recogniser
+from nodalong.perception.recognisers import default_voice
 from nodalong.perception.voice.utterances import Utterances
 
 SPEAKER = 0  # One microphone cannot tell who spoke.

@@ -11,8 +11,7 @@ from nodalong.core.value import Array
 from nodalong.files.models import ModelFile
 from nodalong.perception.classifiers.cnn import Cnn
 from nodalong.perception.classifiers.linear import REACH, Logistic
-from nodalong.perception.classifiers.scores import softmax
-from nodalong.perception.classifiers.storage import restored
+from nodalong.perception.classifiers.scores import restored, softmax
 from nodalong.perception.emotion import Episode, Judgement, Recogniser
 from nodalong.perception.voice.contours import Contours
 from nodalong.perception.voice.features import sequence, statistics, trimmed

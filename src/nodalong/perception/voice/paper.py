@@ -13,9 +13,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from nodalong.core.value import Array
 from nodalong.files.models import ModelFile
-from nodalong.perception.classifiers.mixture import Mixtures
-from nodalong.perception.classifiers.scores import softmax
-from nodalong.perception.classifiers.storage import restored
+from nodalong.perception.classifiers.gaussian import Mixtures
+from nodalong.perception.classifiers.scores import restored, softmax
 from nodalong.perception.emotion import Episode, Judgement, Recogniser
 from nodalong.perception.voice.spectra import cepstra, decibels, framed, hann, mel_filters, power
 from nodalong.perception.voice.speech import speech_in
@@ -82,7 +81,10 @@ def _daubechies(order: int) -> Array:
 
 
 class CepstraGmm(Recogniser[dict[str, Array]]):
-    """With both kinds of cepstra, their log-likelihoods are summed."""
+    """Judges a voice from its cepstra.
+
+    With both kinds of cepstra, their log-likelihoods are summed.
+    """
 
     modality = "voice"
 

@@ -13,7 +13,7 @@ from nodalong.core.value import Array
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """`rate` is in frames/s, for files that have no times of their own.
+    """What a file leaves unsaid. `rate` is in frames/s, for files that have no times of their own.
 
     `joint_order` says which joint each of a table's X, Y, Z triples is: `header`, `kinect` for the
     order of Kinect v2's SDK, or joint names between commas. By default the body's shape decides.

@@ -18,11 +18,21 @@ def _nodalong_version() -> str:
 
 
 class SensorInfo(msgspec.Struct, frozen=True):
-    """`size` is a camera's width and height, which landmarks refer to even if no image is kept."""
+    """A sensor, as a header describes it.
+
+    `size` is a camera's width and height, which landmarks refer to even if no image is kept.
+    """
 
     name: str
     rate: float
     size: tuple[int, int] | None = None
+
+
+class ClockAnchor(msgspec.Struct, frozen=True):
+    """The trial's time zero, in seconds since 1970 in UTC, and on `time.monotonic`'s clock."""
+
+    utc_s: float
+    monotonic_s: float
 
 
 class Header(msgspec.Struct, frozen=True):
@@ -40,6 +50,8 @@ class Header(msgspec.Struct, frozen=True):
     media: bool
     labels: dict[str, str] = {}
     profile: RobotProfile = PEPPER
+    anchor: ClockAnchor | None = None  # A simulation that runs freely has none.
+    cue_ends: bool = False  # Whether each cue is followed by its end.
     format_version: int = FORMAT_VERSION
     nodalong_version: str = msgspec.field(default_factory=_nodalong_version)
     started_at: str = msgspec.field(default_factory=now)

@@ -39,6 +39,15 @@ def _from_numpy(value: object) -> object:
     raise NotImplementedError(f"a {type(value).__name__} cannot be recorded")
 
 
+def as_recorded(result: object) -> Any:
+    """An action's result as a replay will see it: tuples and arrays become lists, for example."""
+
+    def plain(value: object) -> object:
+        return value.tolist() if isinstance(value, np.ndarray) else _from_numpy(value)
+
+    return msgspec.json.decode(msgspec.json.encode(result, enc_hook=plain))
+
+
 def _to_numpy(_: type, stored: dict[str, Any]) -> Array:
     return np.frombuffer(a2b_base64(stored["data"]), stored["dtype"]).reshape(stored["shape"])
 

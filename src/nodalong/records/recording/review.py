@@ -26,7 +26,10 @@ class Remark(msgspec.Struct, frozen=True):
 
 
 class Review(msgspec.Struct):
-    """`label` replaces the recording's own in training. `issued` counts every remark ever made."""
+    """A reviewer's label and remarks.
+
+    `label` replaces the recording's own in training. `issued` counts every remark ever made.
+    """
 
     format_version: int = FORMAT_VERSION
     label: str = ""

@@ -22,8 +22,9 @@ _BLOCK = 1 << 20
 
 @dataclass
 class AuditedVisit:
-    """`log` is as stored. In `counted`, a take that cannot be used is dropped, with its fault.
+    """One person's takes, and which of them count.
 
+    `log` is as stored. In `counted`, a take that cannot be used is dropped, with its fault.
     `faults` and `corrections` are by the slot's name. `damage` has a sentence for each bad file.
     """
 
@@ -38,15 +39,18 @@ class AuditedVisit:
 
 @dataclass(frozen=True)
 class Audit:
-    """`lost` names the files of people who cannot be read at all."""
+    """A study's visits, checked. `lost` names the files of people who cannot be read at all."""
 
     simulated: bool
     visits: list[AuditedVisit]
     lost: list[str]
+    lost_designs: list[str]
 
     @property
     def damage(self) -> list[str]:
-        return self.lost + [line for visit in self.visits for line in visit.damage]
+        return (
+            self.lost_designs + self.lost + [line for visit in self.visits for line in visit.damage]
+        )
 
 
 def audit(folder: StudyFolder, thorough: bool = True) -> Audit:
@@ -59,7 +63,12 @@ def audit(folder: StudyFolder, thorough: bool = True) -> Audit:
             visits.append(AuditedVisit(person, VisitLog(), damage=[str(error)], unreadable=True))
         else:
             visits.append(audited(person, log, folder.takes_folder(person.id, simulated), thorough))
-    return Audit(simulated, visits, lost)
+    used = sorted({take.design for visit in visits for take in visit.log.takes})
+    designs = (folder.path / "designs" / f"{number}.json" for number in used)
+    missing = [
+        f"{path} is missing. Restore it from a backup." for path in designs if not path.exists()
+    ]
+    return Audit(simulated, visits, lost, missing)
 
 
 def audited(person: Participant, log: VisitLog, takes: Path, thorough: bool) -> AuditedVisit:

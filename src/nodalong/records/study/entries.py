@@ -21,9 +21,10 @@ class Entry(msgspec.Struct, kw_only=True):
 
 
 class Ledger(Entry):
-    """`issued` counts pseudonyms, so that none comes twice although a withdrawal erases its own.
+    """A study's counts and state.
 
-    While `simulated`, the takes on a simulated rig count. From the first real rig on, they do not.
+    `issued` counts pseudonyms, so that none comes twice although a withdrawal erases its own. While
+    `simulated`, the takes on a simulated rig count. From the first real rig on, they do not.
     """
 
     simulated: bool = True
@@ -54,9 +55,10 @@ class Design(Entry):
 
 
 class Participant(Entry):
-    """`place` is their row within the stratum. It is free again once they are `excluded`.
+    """Someone who is enrolled.
 
-    Someone who has `declined` since enrolment is excluded too, and none of their answers is used.
+    `place` is their row within the stratum. It is free again once they are `excluded`. Someone who
+    has `declined` since enrolment is excluded too, and none of their answers is used.
     """
 
     id: str
@@ -87,7 +89,7 @@ class Slot(msgspec.Struct, frozen=True):
 
 
 class Checksum(msgspec.Struct, frozen=True):
-    """Of a recording as it was closed."""
+    """A recording's checksum and time, as it was closed."""
 
     crc32: int
     modified_ns: int
@@ -157,8 +159,9 @@ class Pause(msgspec.Struct):
 
 
 class VisitLog(Entry):
-    """`slots` are fixed by the first take. `waived` maps one that was given up to the reason.
+    """All that was done in one visit.
 
+    `slots` are fixed by the first take. `waived` maps one that was given up to the reason.
     `answers` are to the closing forms.
     """
 

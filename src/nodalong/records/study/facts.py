@@ -19,8 +19,9 @@ _REPLY_WINDOW_S = 5.0
 
 
 class Facts(msgspec.Struct, frozen=True):
-    """`variables` are the dialog's. `interventions` counts what the operator put in, stops apart.
+    """A trial in brief.
 
+    `variables` are the dialog's. `interventions` counts what the operator put in, stops apart.
     `latencies` are seconds from a `cue`'s start to its detection, from a meaning to the start of
     the robot's `reply`, and (the trial's median) from capture to the end of `perception`.
     """
@@ -48,7 +49,7 @@ class Facts(msgspec.Struct, frozen=True):
         return found
 
 
-class Tally:
+class FactCollector:
     """A watcher of the loop."""
 
     def __init__(self, tick_rate: float, rates: dict[str, float]) -> None:
@@ -113,7 +114,7 @@ class Tally:
 
 def facts_in(recording: Recording, rates: dict[str, float]) -> Facts:
     """The same facts from the recording, for a trial whose process died before it saved them."""
-    tally = Tally(recording.header.tick_rate, rates)
+    tally = FactCollector(recording.header.tick_rate, rates)
     for tick, item in recording.entries():
         tally(tick, item)
     return tally.facts()

@@ -55,7 +55,10 @@ class StudyFolder:
         self._lock = FileLock(self.path / LOCK)
 
     def ledger(self) -> Ledger:
-        return _read(self.path / "ledger.json", Ledger) or Ledger()
+        ledger = _read(path := self.path / "ledger.json", Ledger)
+        if ledger is None and self._ids_on_disk() and not path.exists():
+            raise _lost(path)
+        return ledger or Ledger()
 
     def save_ledger(self, ledger: Ledger) -> None:
         _write(self.path / "ledger.json", ledger)
@@ -79,7 +82,7 @@ class StudyFolder:
         """The caller holds the lock."""
         if (ledger := self.ledger()).admitting:
             for person in set(self._ids_on_disk()) - set(self.ids()):
-                (self.home(person) / PARTICIPANT_FILE).unlink()
+                (self.home(person) / PARTICIPANT_FILE).unlink(missing_ok=True)
             for home in self._people.glob("P*"):
                 if _PSEUDONYM.fullmatch(home.name) and number_of(home.name) >= ledger.admitting:
                     for partial in home.glob(".*.partial"):
@@ -104,11 +107,11 @@ class StudyFolder:
 
     def has(self, person: str) -> bool:
         valid = _PSEUDONYM.fullmatch(person) is not None
-        return valid and (self.home(person) / PARTICIPANT_FILE).is_file()
+        return valid and _is_enrolled(self.home(person))
 
     def participant(self, typed: str) -> Participant:
         if (found := _read(self.home(self.id_of(typed)) / PARTICIPANT_FILE, Participant)) is None:
-            raise InputError(f"{typed} has just been withdrawn")
+            raise _lost(self.home(typed.upper()) / PARTICIPANT_FILE)
         return found
 
     def save_participant(self, participant: Participant) -> None:
@@ -120,7 +123,11 @@ class StudyFolder:
     def log(self, person: str, simulated: bool) -> VisitLog:
         """A take whose recording was finished counts, even if its process died before saying so."""
         folder = self.takes_folder(person, simulated)
-        log = _read(folder / VISIT_FILE, VisitLog) or VisitLog()
+        if (log := _read(folder / VISIT_FILE, VisitLog)) is None:
+            # A cluster's worker sends a rehearsal's recordings back before their log.
+            if any(folder.glob("*.mcap")) and not self.ledger().rehearsal:
+                raise _lost(folder / VISIT_FILE)
+            return VisitLog()
         for take in log.takes:
             recording = None if take.facts else opened(folder / take.file_name)
             if recording and recording.complete:
@@ -153,8 +160,16 @@ class StudyFolder:
         return _held(self.home(person) / LOCK, wait, f"{person} is being run by another process")
 
     def _ids_on_disk(self) -> list[str]:
-        names = (path.parent.name for path in self._people.glob(f"*/{PARTICIPANT_FILE}"))
+        names = (home.name for home in self._people.glob("P*") if _is_enrolled(home))
         return sorted(filter(_PSEUDONYM.fullmatch, names), key=number_of)
+
+
+def _is_enrolled(home: Path) -> bool:
+    return (home / PARTICIPANT_FILE).is_file() or any(home.glob(f"*/{VISIT_FILE}"))
+
+
+def _lost(path: Path) -> DamagedFileError:
+    return DamagedFileError(f"{path} is missing. Restore it from a backup.")
 
 
 def number_of(person: str) -> int:
@@ -199,7 +214,9 @@ def _read_all(paths: Iterable[Path], kind: type[Stored], damage: list[str] | Non
     found = []
     for path in paths:
         try:
-            found.append(_read(path, kind))
+            found.append(entry := _read(path, kind))
+            if entry is None and _is_enrolled(path.parent):  # Otherwise it was just withdrawn.
+                raise _lost(path)
         except DamagedFileError as error:
             if damage is None:
                 raise

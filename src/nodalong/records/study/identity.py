@@ -26,6 +26,8 @@ def marks_for(ledger: Ledger, cells: Mapping[str, str], answers: Answers | None 
         kind: " ".join(unicodedata.normalize("NFKC", cell).casefold().split())
         for kind, cell in cells.items()
     }
+    # A spreadsheet turns 007 into 7.
+    texts |= {kind: text.lstrip("0") or "0" for kind, text in texts.items() if text.isdecimal()}
     if answers is not None:
         texts[ANSWERS] = msgspec.json.encode(answers, order="sorted").decode()
     return {

@@ -14,9 +14,15 @@ from nodalong.records.study.folder import StudyFolder, number_of
 
 _STAND_IN = "[withdrawn]"
 _LARGEST_TEXT = 20_000_000  # Bytes.
-_ANYONE = re.compile(r"(?<![a-z0-9])p([0-9]{2,})(?![0-9])", re.IGNORECASE)
-# As in P01-16 or P01+02. It may be a trial's number, but erasing must not guess.
-_SEVERAL = re.compile(r"(?<![a-z0-9])p[0-9]{2,}(?:\W|_?to_?)+([0-9]{2,3})(?![0-9])", re.IGNORECASE)
+_ANYONE = re.compile(r"(?<![a-z])p([0-9]{2,})(?![0-9])", re.IGNORECASE)
+# As in P01-16 or P01 and 2. It may be a trial's number, but erasing must not guess.
+_SEVERAL = re.compile(
+    r"p[0-9]{2,}(?:[\W_]|to|and|vs|with)+(p?)([0-9]{1,3})(?![0-9])", re.IGNORECASE
+)
+_ALL_BUT = re.compile(
+    r"(?<![a-z])(without|except|excl\w*|minus|but|not?|wo)[\W_]*p\d\d", re.IGNORECASE
+)
+OTHERS = "others"
 
 
 def token_of(person: str) -> re.Pattern[str]:
@@ -24,10 +30,11 @@ def token_of(person: str) -> re.Pattern[str]:
 
 
 def named_in(name: str) -> set[str]:
-    """The pseudonyms that a file's name holds, or may hold."""
+    """The pseudonyms that a file's name holds, with `OTHERS` if it may stand for more people."""
     first = {f"P{digits}" for digits in _ANYONE.findall(name)}
     lowest = min(map(number_of, first), default=0)
-    return first | {f"P{digits}" for digits in _SEVERAL.findall(name) if int(digits) > lowest}
+    several = any(p or int(digits) > lowest for p, digits in _SEVERAL.findall(name))
+    return first | {OTHERS} if first and (several or _ALL_BUT.search(name)) else first
 
 
 def mentioned_in(path: Path) -> set[str]:

@@ -1,5 +1,6 @@
 """Erasing a participant. It does not parse the study file, so no mistake there can stop it."""
 
+import logging
 import os
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -21,7 +22,9 @@ from nodalong.records.study.folder import (
     opened,
 )
 from nodalong.records.study.identity import marks_of
-from nodalong.records.study.mentions import mentioned_in, named_in, redact
+from nodalong.records.study.mentions import OTHERS, mentioned_in, named_in, redact
+
+log = logging.getLogger(__name__)
 
 _UNFINISHED = "their withdrawal was cut short. Run `study withdraw` again"
 
@@ -67,6 +70,9 @@ class _Search:
             if path.name in (".git", LIST, LOCK) or path in self.results:
                 continue
             named = named_in(path.name)
+            # Among results, clusters_p01.csv is more likely to be about p < .01.
+            if named and not path.name.upper().startswith(self.person) and self._in_results(path):
+                named.add(OTHERS)
             owners = named or above
             if self._is_copy_of_recording(path):
                 owners = {self.person}
@@ -80,6 +86,9 @@ class _Search:
                 self.theirs += [path] * alone
             else:
                 self._sort_file(path, alone)
+
+    def _in_results(self, path: Path) -> bool:
+        return any(path.is_relative_to(output.path) for output in self.outputs)
 
     def _sort_file(self, path: Path, alone: bool) -> None:
         mentioned = mentioned_in(path)
@@ -133,8 +142,11 @@ def withdraw(folder: StudyFolder, typed: str) -> Withdrawal:
 def _note_withdrawal(folder: StudyFolder, person: str) -> None:
     """From here on they are in no result and no roster brings them back, whatever happens next."""
     ledger, marks = folder.undo_unfinished_import(), {}
-    with suppress(DamagedFileError):
+    try:
         participant = folder.participant(person)
+    except DamagedFileError:
+        log.warning("warning: their enrolment is unreadable, so delete them from any roster too")
+    else:
         marks = marks_of(ledger, participant)
         folder.save_participant(replace(participant, excluded=_UNFINISHED, declined=True))
     if ledger.withdrawing != number_of(person):

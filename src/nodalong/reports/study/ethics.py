@@ -8,8 +8,8 @@ from nodalong.behaviors.dialog.text import filled
 from nodalong.behaviors.dialog.variables import possible_values
 from nodalong.files.strict import folded, spelled
 from nodalong.reports.study.sheet import Sheet
-from nodalong.scenarios.protocols.walk_up import WalkUp
-from nodalong.scenarios.studies.study import Study
+from nodalong.runtime.protocols.walk_up import WalkUp
+from nodalong.studies.study import Study
 
 _ALWAYS = (
     ("Skeleton", "The positions of 25 joints, in each frame"),

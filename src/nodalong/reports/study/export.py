@@ -8,12 +8,12 @@ from nodalong.core.cues import Cue
 from nodalong.core.inbox import OperatorInput
 from nodalong.core.percepts import FUSED, EmotionScores, Heard, Observation
 from nodalong.files.output import OutputFolder
-from nodalong.records.exports.elan import Annotation, write_elan
+from nodalong.records.elan import Annotation, write_elan
 from nodalong.records.recording.reader import Recording
 from nodalong.reports.study.sheet import Sheet
-from nodalong.reports.study.tidy import Data
+from nodalong.reports.study.tidy import StudyData
 from nodalong.reports.transcript import emotion_spans, meaning_lane, performed, phase_lane
-from nodalong.scenarios.parallel import run_all
+from nodalong.runtime.parallel import run_all
 
 Tiers: TypeAlias = dict[str, list[Annotation]]
 
@@ -22,7 +22,7 @@ _CUE_TIERS = {"smile": "smile", "look_away": "gaze", "arrive": "presence", "leav
 _EVENT_COLUMNS = ("participant", "trial", "condition", "channel", "start_s", "end_s", "value")
 
 
-def write_exports(data: Data, jobs: int | None) -> list[Path]:
+def write_exports(data: StudyData, jobs: int | None) -> list[Path]:
     """Returns the tables and the ELAN folder."""
     output = OutputFolder(data.study.folder.exports)
     with output.replacing() as draft:
@@ -30,7 +30,7 @@ def write_exports(data: Data, jobs: int | None) -> list[Path]:
     return [output.placed[name] for name in tables] + [output.path / "elan"] * bool(data.trials)
 
 
-def _write(data: Data, out: Path, jobs: int | None) -> list[str]:
+def _write(data: StudyData, out: Path, jobs: int | None) -> list[str]:
     folder = data.study.folder.path.absolute()
     tasks = [
         (p.id, folder / data.recording(p.id, take), out / f"elan/{p.id}-{take.slot.name}.eaf")

@@ -11,7 +11,7 @@ _LETTER = 6.9  # Pixels, for a generous guess at a label's width.
 _LONGEST_LABEL = 28
 
 
-class Estimate(NamedTuple):
+class IntervalEstimate(NamedTuple):
     name: str
     value: float
     low: float
@@ -40,7 +40,9 @@ def grid(
     )
 
 
-def intervals(caption: str, estimates: Sequence[Estimate], marks: Mapping[str, float]) -> Markup:
+def intervals(
+    caption: str, estimates: Sequence[IntervalEstimate], marks: Mapping[str, float]
+) -> Markup:
     """Shares from 0 to 1 with their intervals, against some named reference values."""
     named = [estimate._replace(name=_cut(estimate.name)) for estimate in estimates]
     left = _width([estimate.name for estimate in named]) + 14

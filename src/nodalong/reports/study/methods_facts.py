@@ -6,9 +6,9 @@ from statistics import fmean, stdev
 
 from nodalong.records.recording.header import Header
 from nodalong.records.recording.reader import Recording
-from nodalong.reports.study.tidy import Data
-from nodalong.scenarios.protocols.walk_up import WalkUp
-from nodalong.scenarios.studies.study import Study
+from nodalong.reports.study.tidy import StudyData
+from nodalong.runtime.protocols.walk_up import WalkUp
+from nodalong.studies.study import Study
 
 
 def design_facts(study: Study) -> dict[str, str]:
@@ -37,7 +37,7 @@ def design_facts(study: Study) -> dict[str, str]:
     return {name: text for name, text in facts.items() if text}
 
 
-def data_facts(data: Data) -> dict[str, str]:
+def data_facts(data: StudyData) -> dict[str, str]:
     takes = [take for _, log in data.visits for take in log.takes]
     people = [participant for participant, log in data.included if log.trials]
     headers = _headers(data)
@@ -67,7 +67,7 @@ def data_facts(data: Data) -> dict[str, str]:
     return {name: text for name, text in facts.items() if text}
 
 
-def _headers(data: Data) -> list[Header]:
+def _headers(data: StudyData) -> list[Header]:
     """Of each person's first and last trial under each design, which is where changes show."""
     ends = {
         (person.id, take.design, last): data.recording(person.id, take)
@@ -83,7 +83,7 @@ def _strata(study: Study) -> Iterator[str]:
         yield f"{name}: {', '.join(each.levels)}" + f" (from {' or '.join(cuts)})" * bool(cuts)
 
 
-def _enrolment(data: Data) -> Iterator[str]:
+def _enrolment(data: StudyData) -> Iterator[str]:
     """Means of the scores, and of the numbers that are no part of one."""
     for form in data.study.spec.forms.enrolment:
         for key in form.scores or form.items:

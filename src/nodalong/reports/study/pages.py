@@ -9,14 +9,14 @@ from nodalong.reports.study.ethics import line_sheet, signal_sheet
 from nodalong.reports.study.methods_facts import data_facts, design_facts
 from nodalong.reports.study.results import Results
 from nodalong.reports.study.sheet import Sheet
-from nodalong.reports.study.tidy import Data
-from nodalong.scenarios.studies.lab_time import lab_time
-from nodalong.scenarios.studies.progress import status_of
+from nodalong.reports.study.tidy import StudyData
+from nodalong.studies.lab_time import lab_time
+from nodalong.studies.progress import status_of
 
 MAX_ROWS = 400  # On the page. The files have them all.
 
 
-def write_report(data: Data, results: Results | None) -> Path:
+def write_report(data: StudyData, results: Results | None) -> Path:
     """Without results, the report is the ethics sheet."""
     output = OutputFolder(data.study.folder.report)
     with output.replacing() as draft:
@@ -26,7 +26,7 @@ def write_report(data: Data, results: Results | None) -> Path:
     return output.placed[page.name]
 
 
-def _write_ethics(data: Data, out: Path) -> Path:
+def _write_ethics(data: StudyData, out: Path) -> Path:
     study = data.study
     sheets = {"lines": line_sheet(study), "signals": signal_sheet(study)}
     _save(sheets, out)
@@ -35,7 +35,7 @@ def _write_ethics(data: Data, out: Path) -> Path:
     return out / "ethics.html"
 
 
-def _write_results(data: Data, results: Results, out: Path) -> Path:
+def _write_results(data: StudyData, results: Results, out: Path) -> Path:
     study, status = data.study, status_of(data.study, data.audit)
     facts = design_facts(study) | data_facts(data)
     finished = [log for _, log in data.included if len(log.trials) >= study.spec.trials]

@@ -11,11 +11,11 @@ from markupsafe import Markup
 from nodalong.core.emotions import UNSURE
 from nodalong.learning.dataset import in_order, label_of
 from nodalong.records.study.entries import Take
-from nodalong.reports.study.figures import Estimate, grid, intervals
+from nodalong.reports.study.figures import IntervalEstimate, grid, intervals
 from nodalong.reports.study.sheet import Sheet, beside, share
-from nodalong.reports.study.tidy import COUNTED_CUES, Data, Trial
+from nodalong.reports.study.tidy import COUNTED_CUES, StudyData, Trial
 from nodalong.reports.study.validation import Validation
-from nodalong.scenarios.schedules.balance import Balance
+from nodalong.studies.schedules.balance import Balance
 
 _Z = 1.96
 _SCORES = ("accuracy", "UAR", "low", "high")
@@ -28,9 +28,12 @@ _LATENCIES = {
 
 
 class Results:
-    """`sheets` and `figures` are keyed by the names of their files."""
+    """A study's tables and figures.
 
-    def __init__(self, data: Data, validations: Sequence[Validation]) -> None:
+    `sheets` and `figures` are keyed by the names of their files.
+    """
+
+    def __init__(self, data: StudyData, validations: Sequence[Validation]) -> None:
         self._data, self.validations = data, validations
         self.corrected = sum(bool(data.correction(trial)) for trial in data.trials)
         self.label = data.study.spec.analysis.label.replace("_", "-")
@@ -136,13 +139,13 @@ class Results:
             return
         marks = {"chance": self.main.scores.chance} | self._data.study.spec.analysis.compare
         methods = [
-            Estimate(each.method, scores.uar, *scores.interval)
+            IntervalEstimate(each.method, scores.uar, *scores.interval)
             for each in self.validations
             if (scores := each.scores) and scores.interval
         ]
         self.figures["methods"] = intervals(self._caption("UAR by method"), methods, marks)
         people = [
-            Estimate._make(row[key] for key in ("participant", "accuracy", "low", "high"))
+            IntervalEstimate._make(row[key] for key in ("participant", "accuracy", "low", "high"))
             for row in self.sheets["by-participant"].rows
             if "low" in row
         ]
@@ -211,11 +214,12 @@ class Results:
         return f"{title} ({self._data.kind})"
 
 
-def achieved_balance(data: Data) -> Balance:
+def achieved_balance(data: StudyData) -> Balance:
     """Of the trials as they were really run: one that was redone counts where it was redone."""
     orders = [
-        [take.slot.condition for take in log.takes if take.kept and take.slot.kind == "trial"]
-        for _, log in data.included
+        [take.slot.condition for take in visit.log.takes if take.kept and take.slot.kind == "trial"]
+        for visit in data.audit.visits
+        if not visit.participant.excluded
     ]
     names = dict.fromkeys([*data.study.conditions, *(name for order in orders for name in order)])
     return Balance(list(names), orders)

@@ -11,7 +11,10 @@ _UNITS = {"s": "(s)", "min": "(min)"}
 
 @dataclass(frozen=True)
 class Sheet:
-    """Rows map column names to values. `shares` are the columns shown as percentages."""
+    """A table to show and to save.
+
+    Rows map column names to values. `shares` are the columns shown as percentages.
+    """
 
     rows: list[dict[str, object]]
     leading: tuple[str, ...] = ()

@@ -8,7 +8,7 @@ from nodalong.learning.dataset import label_of
 from nodalong.records.study.audit import LEFT_OUT, audit
 from nodalong.records.study.entries import Participant, Take, VisitLog
 from nodalong.reports.study.sheet import Sheet, beside
-from nodalong.scenarios.studies.study import Study
+from nodalong.studies.study import Study
 
 COUNTED_CUES = ("nod", "shake", "smile")
 _TRIAL_COLUMNS = ("participant", "trial", "block", "condition")
@@ -19,8 +19,11 @@ class Trial(NamedTuple):
     take: Take
 
 
-class Data:
-    """Read once, so that every table tells of the same moment."""
+class StudyData:
+    """The trials and answers that count.
+
+    Read once, so that every table tells of the same moment.
+    """
 
     def __init__(self, study: Study) -> None:
         self.study = study

@@ -12,16 +12,19 @@ from nodalong.learning.method import Method, Options
 from nodalong.learning.registry import method_named
 from nodalong.learning.scores import Scores, score
 from nodalong.learning.sources.study import dataset_of
-from nodalong.reports.study.tidy import Data
-from nodalong.scenarios.parallel import run_all
-from nodalong.scenarios.studies.study import Study
+from nodalong.reports.study.tidy import StudyData
+from nodalong.runtime.parallel import run_all
+from nodalong.studies.study import Study
 
 MAX_FOLDS = 32  # Leaving one out takes time in the square of the number of people.
 
 
 @dataclass(frozen=True)
 class Validation:
-    """`hits` says of each trial whether it was judged rightly. `why_not` explains no score."""
+    """One method's cross-validated scores.
+
+    `hits` says of each trial whether it was judged rightly. `why_not` explains no score.
+    """
 
     method: str
     modality: str
@@ -40,7 +43,7 @@ def configured_methods(study: Study) -> list[tuple[Method, Options]]:
         raise InputError(f"{study.folder.file}, analysis: {error}") from None
 
 
-def validate(data: Data, jobs: int | None) -> list[Validation]:
+def validate(data: StudyData, jobs: int | None) -> list[Validation]:
     """Each recording is read once, however many methods there are."""
     study = data.study
     analysis, methods = study.spec.analysis, configured_methods(study)

@@ -46,7 +46,7 @@ class Movement:
 
 
 @dataclass(frozen=True)
-class Manner:
+class GestureStyle:
     """How to make a gesture. What is None comes from the person and from chance."""
 
     size_deg: float | None = None
@@ -62,7 +62,7 @@ class Mover:
         self._traits = traits
         self._rng = rng
 
-    def gesture(self, kind: str, start: float, manner: Manner) -> Movement:
+    def gesture(self, kind: str, start: float, manner: GestureStyle) -> Movement:
         if kind == "nod":
             return self._nod(start, manner)
         if kind == "shake":
@@ -84,14 +84,14 @@ class Mover:
         size = math.radians((7.0, 3.5, 3.5)[channel]) * self._vary(0.4) * self._side()
         return self._held(channel, start, size, 1.2 * self._vary(0.6))
 
-    def _nod(self, start: float, manner: Manner) -> Movement:
+    def _nod(self, start: float, manner: GestureStyle) -> Movement:
         cycles = self._cycles(manner, _NOD_RUNS)
         size = self._size(manner, 1 + _GROWTH_PER_CYCLE * (cycles - 1))
         values = [depth for i in range(cycles) for depth in (size * _SHRINK**i, 0.0)]
         half = self._period(_NOD_CYCLE, size / math.radians(8)) / 2
         return _through(PITCH, start, [half * self._vary(0.08) for _ in values], values)
 
-    def _shake(self, start: float, manner: Manner) -> Movement:
+    def _shake(self, start: float, manner: GestureStyle) -> Movement:
         cycles = self._cycles(manner, _SHAKE_RUNS)
         size = self._size(manner, _SHAKE_TO_NOD)
         first = self._side() * size / 2
@@ -104,10 +104,10 @@ class Mover:
         rise = 0.4 * self._vary(0.2) / self._traits.gesture_speed
         return _through(channel, start, [rise, hold, 1.4 * rise], [size, 0.94 * size, 0.0])
 
-    def _cycles(self, manner: Manner, runs: tuple[int, ...]) -> int:
+    def _cycles(self, manner: GestureStyle, runs: tuple[int, ...]) -> int:
         return (manner.cycles or 1 + self._pick(runs)) + (manner.emphasis > 1)
 
-    def _size(self, manner: Manner, ratio: float) -> float:
+    def _size(self, manner: GestureStyle, ratio: float) -> float:
         usual = self._traits.gesture_size_deg * ratio * self._vary(0.2)
         return math.radians(min((manner.size_deg or usual) * manner.emphasis, 90.0))
 

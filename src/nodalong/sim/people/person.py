@@ -13,7 +13,7 @@ from nodalong.sim.people.carriage import Carriage
 from nodalong.sim.people.footsteps import wrap
 from nodalong.sim.people.gait import RATE, Walker
 from nodalong.sim.people.locomotion import Locomotion, Walk
-from nodalong.sim.people.movements import Manner, Movement, Mover
+from nodalong.sim.people.movements import GestureStyle, Movement, Mover
 from nodalong.sim.people.populations import draw_traits
 from nodalong.sim.people.reactions import Intention, Reactor, mentions
 from nodalong.sim.people.routes import itinerary, way_out
@@ -27,7 +27,7 @@ _SETTING_OFF = 0.5  # Seconds from the end of a prompt, at the least.
 
 
 @dataclass(frozen=True, eq=False)
-class _Deed:
+class _Act:
     act: TrueAct
     movement: Movement | None = None
 
@@ -75,8 +75,8 @@ class SimulatedPerson:
         self._fidget_rng = stream(seed, "fidgets", self.name)
         self._fidgeter = Mover(self.traits, self._fidget_rng)
         self._next_fidget = self._fidget_after(0.0)
-        self._deeds: list[_Deed] = []
-        self._replies: list[_Deed] = []  # To the latest line, in case it is cut off.
+        self._deeds: list[_Act] = []
+        self._replies: list[_Act] = []  # To the latest line, in case it is cut off.
         self._movements: list[Movement] = []
         self._moving: list[Movement] = []  # Those that overlap `_moving_span`.
         self._moving_span = (0.0, 0.0)
@@ -173,7 +173,7 @@ class SimulatedPerson:
         """Do as the user says, and from now on nothing else."""
         self.hear_cut(time)
         self._replies, self.played = [], True
-        self._carry_out(Intention(time, responses, words, Manner()))
+        self._carry_out(Intention(time, responses, words, GestureStyle()))
 
     def _begin(self) -> None:
         walks = self._script.walks
@@ -219,16 +219,16 @@ class SimulatedPerson:
         self._gone = self._exit.end
         self.carriage.replan()
 
-    def _carry_out(self, intention: Intention) -> list[_Deed]:
+    def _carry_out(self, intention: Intention) -> list[_Act]:
         start, deeds = intention.start, []
         for kind in intention.responses:
             if kind not in ("leave", "nothing"):
                 movement = self._mover.gesture(kind, start, intention.manner)
-                deeds.append(_Deed(TrueAct(start, self.name, kind, movement.times[-1]), movement))
+                deeds.append(_Act(TrueAct(start, self.name, kind, movement.times[-1]), movement))
                 self._movements.append(movement)
         if words := intention.words:
             end = start + self.voice.duration(words)
-            deeds.append(_Deed(TrueAct(start, self.name, "say", end, words)))
+            deeds.append(_Act(TrueAct(start, self.name, "say", end, words)))
         if "leave" in intention.responses:
             self._leave(max((deed.act.end for deed in deeds), default=start))
         self._deeds += deeds

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nodalong.core.emotions import EMOTIONS, Emotion
-from nodalong.sim.people.movements import Manner
+from nodalong.sim.people.movements import GestureStyle
 from nodalong.sim.people.populations import Traits
 from nodalong.sim.people.script import Reaction, Response
 
@@ -34,7 +34,7 @@ class Intention(NamedTuple):
     start: float
     responses: tuple[Response, ...]
     words: str | None
-    manner: Manner
+    manner: GestureStyle
 
 
 def mentions(text: str, phrases: Iterable[str]) -> bool:
@@ -82,7 +82,7 @@ class Reactor:
             self._named_rightly = self._emotion in named
         question = " ".join(_QUESTION.findall(text))
         if question and self._happens(self._traits.leaving):
-            return Intention(end + 0.5, ("leave",), None, Manner())
+            return Intention(end + 0.5, ("leave",), None, GestureStyle())
         index = self._first(
             (rule.hears or rule.question)
             and (question or not rule.question)
@@ -144,13 +144,13 @@ class Reactor:
         responses = tuple(truth if response == "truth" else response for response in rule.do)
         if self._happens(self._traits.contrariness):
             responses = tuple(_OPPOSITE.get(response, response) for response in responses)
-        manner = Manner(rule.size_deg, rule.cycles, rule.hold, emphasis)
+        manner = GestureStyle(rule.size_deg, rule.cycles, rule.hold, emphasis)
         return Intention(moment, responses, rule.say, manner)
 
     def _backchannel(self, start: float, end: float) -> Intention | None:
         if not self._happens(self._traits.backchannel):
             return None
-        manner = Manner(size_deg=_BACKCHANNEL_SIZE * self._traits.gesture_size_deg)
+        manner = GestureStyle(size_deg=_BACKCHANNEL_SIZE * self._traits.gesture_size_deg)
         return Intention(self._natural_moment(start, end, patient=False), ("nod",), None, manner)
 
     def _happens(self, chance: float) -> bool:

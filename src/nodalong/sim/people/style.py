@@ -11,7 +11,7 @@ from nodalong.files.models import ModelFile, shipped_model
 
 
 class GaitStyle(NamedTuple):
-    """Angles are in radians, and swings are from peak to peak."""
+    """One person's way of walking. Angles are in radians, and swings are from peak to peak."""
 
     cycle: float  # Seconds for two steps.
     ankle_travel: float  # Fore and aft under the pelvis, in leg lengths.

@@ -25,8 +25,11 @@ class VoiceStyle(NamedTuple):
     pausing: float  # The share of a sentence that is silent.
 
 
-class Voice(NamedTuple):
-    """`level` is in dB over an ordinary voice. `formants` scales an adult man's."""
+class SimulatedVoice(NamedTuple):
+    """One person's voice.
+
+    `level` is in dB over an ordinary voice. `formants` scales an adult man's.
+    """
 
     style: VoiceStyle
     level: float
@@ -47,7 +50,7 @@ def draw_voice(
     masculinity: float,
     own: np.random.Generator,
     trial: np.random.Generator,
-) -> Voice:
+) -> SimulatedVoice:
     """`own` fixes the person's habits. An emotion that was not measured sounds as neutral does."""
     model = _speakers().arrays
     row = WALK_UP_EMOTIONS.index(emotion) if emotion in WALK_UP_EMOTIONS else 0
@@ -59,4 +62,4 @@ def draw_voice(
     style = VoiceStyle(*(usual + model["between"] * person + change).tolist())
     level = _LEVEL_A_BRIGHTNESS * VoiceStyle(*change.tolist()).brightness
     # Women's formants are about a sixth higher (Peterson and Barney 1952).
-    return Voice(style, level, 1.17 - 0.17 * masculinity)
+    return SimulatedVoice(style, level, 1.17 - 0.17 * masculinity)

@@ -2,7 +2,17 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from nodalong.core.actions import Action, Eyes, Gesture, LookAt, Progress, Say, Status
+from nodalong.core.actions import (
+    Action,
+    Eyes,
+    Gesture,
+    Listen,
+    LookAt,
+    Progress,
+    Say,
+    Status,
+    not_offered,
+)
 from nodalong.core.animation import Animation
 from nodalong.core.clock import Clock
 from nodalong.core.errors import unknown_name
@@ -10,8 +20,7 @@ from nodalong.core.geometry import Camera, Point, Pose
 from nodalong.core.kinematics import on_head
 from nodalong.core.profile import PEPPER, RobotProfile
 from nodalong.sim.figure import Listener
-from nodalong.sim.pepper.body import PepperBody
-from nodalong.sim.pepper.kinematic import KinematicBody
+from nodalong.sim.pepper.body import KinematicBody, PepperBody
 from nodalong.sim.pepper.speech import speech_duration
 
 
@@ -49,6 +58,11 @@ class SimulatedPepper:
                 self._animation.look_at(self._clock.now, action.target)
             case Eyes():
                 self._eyes = action.color
+            case Listen():
+                pass  # Simulated ears hear everything.
+            case _:
+                self._report(not_offered(self._clock.now, action_id, action))
+                return
         self._tell(action_id, "done")
 
     def cancel(self, action_id: int) -> None:

@@ -6,7 +6,7 @@ from scipy.spatial import ConvexHull
 from nodalong.core.seeds import stream
 from nodalong.core.value import Array
 from nodalong.sim.render.mesh import normals_of, painted, smoothstep, unit
-from nodalong.sim.render.physique import Part, Physique
+from nodalong.sim.render.physique import BodyPart, Physique
 from nodalong.sim.render.surface import Surface, relaxed
 
 _TOPS = (
@@ -28,7 +28,7 @@ _HEM = 0.06
 _CUFF = -0.735
 
 
-def dressed(physique: Physique) -> tuple[list[Part], Surface]:
+def dressed(physique: Physique) -> tuple[list[BodyPart], Surface]:
     """The clothes, and the skin that they leave bare."""
     rng = stream(physique.build.style, "clothes")
     sleeve = rng.choice([0.13, 0.375, 0.375])
@@ -43,11 +43,11 @@ def dressed(physique: Physique) -> tuple[list[Part], Surface]:
     above[physique.chart(clothed)[2] < -0.1] = -1
     whole = Surface.of(clothed.triangles, len(cloth))
 
-    def garment(piece: Surface, ease: float, color: Array, celsius: float) -> Part:
+    def garment(piece: Surface, ease: float, color: Array, celsius: float) -> BodyPart:
         points, normals, folds, free = np.split(piece.take(cloth), [3, 6, 7], axis=1)
         colors, warmth = color * (1 + 0.04 * folds), celsius + 0.6 * folds[:, 0]
         mesh = painted(points + normals * ease * free, piece.triangles, colors, 0, warmth, normals)
-        return Part(Surface(piece.sources @ clothed.sources, piece.triangles), mesh)
+        return BodyPart(Surface(piece.sources @ clothed.sources, piece.triangles), mesh)
 
     parts = [
         garment(whole.cut(above), 0.005, rng.choice(_TOPS), _CELSIUS[0]),
@@ -99,12 +99,12 @@ def _draped(points: Array, triangles: Array, chart: Array, free: Array) -> Array
     return np.asarray(points + 0.8 * relaxed(shift * share[:, None], triangles, 2))
 
 
-def _shoes(physique: Physique, color: Array) -> Part:
+def _shoes(physique: Physique, color: Array) -> BodyPart:
     """The feet of MakeHuman's body stocking, which has no toes."""
     stocking = physique.surface("helper-tights")
     shoes = stocking.cut(_CUFF + 0.03 - physique.chart(stocking)[2])
     points = shoes.take(physique.points)
-    return Part(shoes, painted(points, shoes.triangles, color, 0.1, _CELSIUS[2]))
+    return BodyPart(shoes, painted(points, shoes.triangles, color, 0.1, _CELSIUS[2]))
 
 
 def _covered(chart: Array, sleeve: float) -> Array:

@@ -6,7 +6,7 @@ from nodalong.core.seeds import stream
 from nodalong.core.value import Array
 from nodalong.sim.figure import Build
 from nodalong.sim.render.mesh import blend, ellipsoid, grid, painted, smoothstep, unit
-from nodalong.sim.render.physique import Part, Physique
+from nodalong.sim.render.physique import BodyPart, Physique
 from nodalong.sim.render.surface import Surface
 
 _COLORS = np.array([[30, 25, 24], [48, 34, 28], [78, 52, 36], [122, 70, 40], [176, 138, 88]])
@@ -26,7 +26,7 @@ def hair_color(build: Build) -> Array:
     return np.asarray(color + (_GREY - color) * np.clip(2 * build.age - 0.9, 0, 1))
 
 
-def hair(physique: Physique, skin_colors: Array) -> list[Part]:
+def hair(physique: Physique, skin_colors: Array) -> list[BodyPart]:
     build = physique.build
     rng = stream(build.style, "hair")
     styles = (
@@ -46,7 +46,9 @@ def hair(physique: Physique, skin_colors: Array) -> list[Part]:
     return [cap]
 
 
-def _cap(physique: Physique, skin_colors: Array, volume: float, rng: np.random.Generator) -> Part:
+def _cap(
+    physique: Physique, skin_colors: Array, volume: float, rng: np.random.Generator
+) -> BodyPart:
     sweep = rng.uniform(-0.012, 0.012)
     recession = 0.03 * physique.build.age * physique.build.masculinity - 0.006
 
@@ -71,10 +73,12 @@ def _cap(physique: Physique, skin_colors: Array, volume: float, rng: np.random.G
     cover = smoothstep(height, -0.001, 0.005)
     colors = blend(scalp.take(skin_colors), colors, cover)
     celsius = 34 + (_CELSIUS - 34) * smoothstep(lift, -0.001, 0.008)
-    return Part(scalp, painted(points, scalp.triangles, colors, _GLOSS, celsius))
+    return BodyPart(scalp, painted(points, scalp.triangles, colors, _GLOSS, celsius))
 
 
-def _curtain(physique: Physique, cap: Array, length: float, rng: np.random.Generator) -> list[Part]:
+def _curtain(
+    physique: Physique, cap: Array, length: float, rng: np.random.Generator
+) -> list[BodyPart]:
     """Strands that leave the cap and hang round the sides and back, with a darker inner face."""
     angles = np.radians(np.linspace(58, 302, 56))
     outward = np.column_stack([np.cos(angles), np.sin(angles), 0 * angles])

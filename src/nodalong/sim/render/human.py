@@ -14,7 +14,7 @@ from nodalong.sim.render import skin
 from nodalong.sim.render.clothes import dressed
 from nodalong.sim.render.hair import hair, hair_color
 from nodalong.sim.render.mesh import Mesh, joined
-from nodalong.sim.render.physique import Part, Physique
+from nodalong.sim.render.physique import BodyPart, Physique
 from nodalong.sim.render.skinning import Armature, skinned
 
 _BONES_PER_POINT = 3
@@ -84,7 +84,7 @@ def _with_parted_lips(units: Mapping[str, float]) -> Mapping[str, float]:
     return {**units, **parted}
 
 
-def _parts(physique: Physique) -> list[Part]:
+def _parts(physique: Physique) -> list[BodyPart]:
     color = hair_color(physique.build)
     colors, celsius = skin.skin_field(physique, color)
     clothes, bare = dressed(physique)

@@ -28,7 +28,7 @@ _EYES_AHEAD = 0.068  # From the centre of the head to between the centres of the
 
 
 @dataclass(frozen=True)
-class Part:
+class BodyPart:
     """A piece of a person. `surface` ties each point of `mesh` to the base mesh."""
 
     surface: Surface
@@ -55,10 +55,10 @@ class Physique:
         x, y, z = surface.take(self.base.points).T
         return np.array([x, np.abs(y), z])
 
-    def fixed_to_head(self, mesh: Mesh) -> Part:
+    def fixed_to_head(self, mesh: Mesh) -> BodyPart:
         crown = self.base.points[:, 2].argmax()
         sources = Surface.of(np.full((1, 3), crown), len(self.points)).sources
-        return Part(Surface(sources[np.zeros(len(mesh.points), int)], mesh.triangles), mesh)
+        return BodyPart(Surface(sources[np.zeros(len(mesh.points), int)], mesh.triangles), mesh)
 
     def joints(self) -> Array:
         """The joints that the armature uses. The spine's stand on a line under the head."""

@@ -24,7 +24,10 @@ _SMILE = {"mouthSmileLeft": 0.5, "mouthSmileRight": 0.5}
 
 @dataclass(frozen=True)
 class Poster:
-    """`pose` is its centre, with x out of the picture. At the default width it is life-size."""
+    """A picture in the room.
+
+    `pose` is its centre, with x out of the picture. At the default width it is life-size.
+    """
 
     pose: Pose = field(default_factory=lambda: Pose((2.5, 0.9, 1.55), yaw=math.pi))
     width: float = _LIFE_SIZE

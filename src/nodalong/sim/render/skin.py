@@ -12,7 +12,7 @@ from nodalong.core.seeds import stream
 from nodalong.core.value import Array
 from nodalong.sim.render.makehuman import creases
 from nodalong.sim.render.mesh import blend, grid, painted, smoothstep
-from nodalong.sim.render.physique import Part, Physique
+from nodalong.sim.render.physique import BodyPart, Physique
 from nodalong.sim.render.surface import Surface, relaxed
 
 _TONES = np.array([[236, 194, 170], [222, 172, 140], [196, 142, 104], [146, 98, 68], [104, 69, 52]])
@@ -63,14 +63,14 @@ def thermal_response(celsius: Array, chart: Array) -> tuple[Array, Array]:
     return (rest * celsius - 2 * 34 * follows).astype(np.float32), shares.astype(np.float32)
 
 
-def skin(physique: Physique, bare: Surface, colors: Array, celsius: Array) -> Part:
+def skin(physique: Physique, bare: Surface, colors: Array, celsius: Array) -> BodyPart:
     masks = physique.base.masks
     gloss = (0.17 + 0.15 * masks["lips"]) * (1 - masks["inside-mouth"])
     values = (bare.take(field) for field in (colors, gloss, celsius, physique.normals))
-    return Part(bare, painted(bare.take(physique.points), bare.triangles, *values))
+    return BodyPart(bare, painted(bare.take(physique.points), bare.triangles, *values))
 
 
-def brows(physique: Physique, colors: Array, celsius: Array, hair_color: Array) -> Part:
+def brows(physique: Physique, colors: Array, celsius: Array, hair_color: Array) -> BodyPart:
     """A finer patch just above the skin, since the face's own points are too far apart."""
     rng = stream(physique.build.style, "brows")
     thickness = 0.0028 + 0.0012 * physique.build.masculinity + rng.uniform(0, 0.0008)
@@ -100,10 +100,10 @@ def brows(physique: Physique, colors: Array, celsius: Array, hair_color: Array) 
         patch.take(celsius) - 1.2 * cover,
         normals,
     )
-    return Part(patch, mesh)
+    return BodyPart(patch, mesh)
 
 
-def lashes(physique: Physique) -> Part:
+def lashes(physique: Physique) -> BodyPart:
     """The roots of the upper lashes, which give the eye its dark line."""
     strips = physique.surface("helper-l-eyelashes-2", "helper-r-eyelashes-2")
     from_eye = physique.chart(strips).T - physique.base.centre("joint-l-eye", physique.base.points)
@@ -112,10 +112,10 @@ def lashes(physique: Physique) -> Part:
     )
     both_sides = np.concatenate([strips.triangles, strips.triangles[:, ::-1]])
     points = strips.take(physique.points)
-    return Part(strips, painted(points, both_sides, (34, 26, 24), 0, 33, _FORWARD))
+    return BodyPart(strips, painted(points, both_sides, (34, 26, 24), 0, 33, _FORWARD))
 
 
-def eye(physique: Physique, side: str) -> Part:
+def eye(physique: Physique, side: str) -> BodyPart:
     """An eyeball in rings about its axis, moved by whatever moves MakeHuman's coarse one."""
     build = physique.build
     rng = stream(build.style, "eyes")
@@ -135,10 +135,10 @@ def eye(physique: Physique, side: str) -> Part:
     points = centre + normals * np.linalg.norm(shell - centre, axis=1).mean()
     affine = np.insert(points, 3, 1, axis=1) @ np.linalg.pinv(np.insert(shell, 3, 1, axis=1))
     surface = Surface(sparse.csr_array(affine) @ coarse.sources, grid(len(rings), 16, closed=True))
-    return Part(surface, painted(points, surface.triangles, colors, 0.25, 34.0, normals))
+    return BodyPart(surface, painted(points, surface.triangles, colors, 0.25, 34.0, normals))
 
 
-def mouth(physique: Physique) -> list[Part]:
+def mouth(physique: Physique) -> list[BodyPart]:
     """Teeth and tongue, darker the deeper they lie."""
     parts = []
     for groups, color in (
@@ -150,7 +150,7 @@ def mouth(physique: Physique) -> list[Part]:
         light = 0.2 + 0.8 * smoothstep(physique.chart(surface)[0], 0.112, 0.146)
         points, colors = surface.take(physique.points), np.outer(light, color)
         # These meshes are so coarse that their own normals would shade them grey.
-        parts.append(Part(surface, painted(points, surface.triangles, colors, 0, 35, _FORWARD)))
+        parts.append(BodyPart(surface, painted(points, surface.triangles, colors, 0, 35, _FORWARD)))
     return parts
 
 

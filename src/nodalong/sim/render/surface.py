@@ -10,7 +10,10 @@ from nodalong.core.value import Array
 
 @dataclass(frozen=True)
 class Surface:
-    """Each point is a weighted sum of base points, so it inherits their bones and face units."""
+    """Points on a mesh.
+
+    Each point is a weighted sum of base points, so it inherits their bones and face units.
+    """
 
     sources: sparse.csr_array
     triangles: Array

@@ -22,7 +22,10 @@ _BRIGHTEST = 255.0  # Anything more is white too.
 
 
 class SimulatedCamera(ClockedSensor):
-    """`camera` is asked at each capture, so it may move with the robot's head."""
+    """Renders colour and depth.
+
+    `camera` is asked at each capture, so it may move with the robot's head.
+    """
 
     def __init__(
         self,

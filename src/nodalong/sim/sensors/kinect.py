@@ -16,7 +16,7 @@ from nodalong.sim.people.carriage import Block
 from nodalong.sim.people.gait import RATE
 from nodalong.sim.people.person import SimulatedPerson
 from nodalong.sim.sensors.clocked import ClockedSensor
-from nodalong.sim.sensors.drift import Drift
+from nodalong.sim.sensors.noise import Drift
 
 DEFAULT_KINECT_POSE = Pose((0.0, -0.35, 1.0))  # Level, beside the robot.
 

@@ -9,9 +9,9 @@ from nodalong.core.samples import AudioBlock
 from nodalong.core.value import Array
 from nodalong.files.sound import RATE
 from nodalong.sim.acoustics import reverberant
-from nodalong.sim.overheard import Overheard
 from nodalong.sim.people.person import SimulatedPerson
-from nodalong.sim.people.voice import Voice, VoiceStyle
+from nodalong.sim.people.voice import SimulatedVoice, VoiceStyle
+from nodalong.sim.robot_speech import RobotSpeechLog
 from nodalong.sim.sensors.clocked import ClockedSensor
 from nodalong.sim.synthesis import ORDINARY_LEVEL, synthesise
 
@@ -20,7 +20,9 @@ _BLOCKS_A_SECOND = 10.0
 _DECAY = (0.3, 0.6)  # Seconds for an echo to fall by 60 dB.
 _CRITICAL_DISTANCE = 2.0  # Where the echoes are as loud as the voice.
 _NOISE_DB = (25, 35)  # Below an ordinary voice at 1 m.
-_ROBOT_VOICE = Voice(VoiceStyle(1.5, -1.6, 0.0, -8.0, -4.0, 0.98, 0.1), level=0.0, formants=1.25)
+_ROBOT_VOICE = SimulatedVoice(
+    VoiceStyle(1.5, -1.6, 0.0, -8.0, -4.0, 0.98, 0.1), level=0.0, formants=1.25
+)
 _LOUDSPEAKER = 0.25  # Metres away.
 
 
@@ -31,7 +33,7 @@ class SimulatedMicrophone(ClockedSensor):
         self,
         name: str,
         people: Sequence[SimulatedPerson],
-        robot: Overheard,
+        robot: RobotSpeechLog,
         rng: np.random.Generator,
     ) -> None:
         super().__init__(name, _BLOCKS_A_SECOND)
@@ -55,7 +57,7 @@ class SimulatedMicrophone(ClockedSensor):
 
     def _sounds(self, since: float, until: float) -> dict[tuple[str, float, float], Array]:
         """Each is made once, when it begins. A line that is cut off is made again, shorter."""
-        spoken: list[tuple[str, str, float, float, Voice, SimulatedPerson | None]]
+        spoken: list[tuple[str, str, float, float, SimulatedVoice, SimulatedPerson | None]]
         spoken = [("", *line, _ROBOT_VOICE, None) for line in self._robot.lines[-4:]]
         spoken += [
             (person.name, act.words, act.time, act.end, person.voice, person)

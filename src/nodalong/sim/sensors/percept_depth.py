@@ -8,8 +8,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from nodalong.core.percepts import Face
-from nodalong.sim.sensors.drift import Drift, rows_of
-from nodalong.sim.sensors.sight import Sighting
+from nodalong.sim.sensors.noise import Drift, rows_of
+from nodalong.sim.sensors.sight import FaceView
 
 FARTHEST_HEAD = 2.05  # Metres: the head finder's limit, and the way from a face to the centre.
 CROWN = 0.8  # Face widths above the centre. The finder needs the top of the head in the picture.
@@ -34,7 +34,7 @@ class DepthReader:
         self._wander = rows_of(Drift(len(_WANDER), _WANDER_CORRELATION, rng), _WANDER)
         self._jitter = rows_of(Drift(len(_JITTER), 0.0, rng), _JITTER)
 
-    def face(self, sighting: Sighting, track: int, last_lit: float) -> Face:
+    def face(self, sighting: FaceView, track: int, last_lit: float) -> Face:
         state, growth = sighting.state, sighting.distance**2
         *wander, dx, dy, dz = next(self._wander)
         settled = min((state.time - last_lit) / _SETTLING_S, 1.0)

@@ -16,10 +16,10 @@ from nodalong.core.percepts import Face, Observation, Percept
 from nodalong.core.rig import Reading
 from nodalong.sim.people.person import SimulatedPerson
 from nodalong.sim.sensors.clocked import ClockedSensor
-from nodalong.sim.sensors.drift import Drift, rows_of
+from nodalong.sim.sensors.noise import Drift, rows_of
 from nodalong.sim.sensors.percept_depth import CROWN, FARTHEST_HEAD, DepthReader
 from nodalong.sim.sensors.percept_expressions import ExpressionPercepts
-from nodalong.sim.sensors.sight import Sight, Sighting
+from nodalong.sim.sensors.sight import FaceView, Sight
 
 SMALLEST_FACE = 13.0  # Pixels across: 7 m from Pepper's camera, the furthest that was tried.
 FURTHEST_TURN = math.radians(65)
@@ -66,11 +66,11 @@ class _Reader:
     def _depth(self) -> DepthReader:
         return DepthReader(self._bias, self._rng.spawn(1)[0])
 
-    def unlit_face(self, sighting: Sighting) -> Face:
+    def unlit_face(self, sighting: FaceView) -> Face:
         self.last_seen = sighting.state.time
         return self._depth.face(sighting, self.track, self._last_lit)
 
-    def face(self, sighting: Sighting, light: float) -> Face:
+    def face(self, sighting: FaceView, light: float) -> Face:
         _, state, _, column, row, width = sighting
         yaw, pitch, roll, smile, dx, dy, dz = next(self._noise)
         bias, gain = self._bias, self._gain

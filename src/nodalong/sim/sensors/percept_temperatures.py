@@ -9,7 +9,7 @@ from nodalong.core.geometry import Camera
 from nodalong.core.percepts import FaceTemperature, Observation
 from nodalong.sim.people.person import SimulatedPerson
 from nodalong.sim.sensors.clocked import ClockedSensor
-from nodalong.sim.sensors.drift import Drift, rows_of
+from nodalong.sim.sensors.noise import Drift, rows_of
 from nodalong.sim.sensors.sight import Sight
 
 # Guesses.

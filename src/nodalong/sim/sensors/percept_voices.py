@@ -10,8 +10,8 @@ from nodalong.core.emotions import UNSURE, WALK_UP_EMOTIONS
 from nodalong.core.percepts import EmotionScores, Observation
 from nodalong.core.truth import TrueAct
 from nodalong.files.models import ModelFile, shipped_model
-from nodalong.sim.overheard import Overheard
 from nodalong.sim.people.person import SimulatedPerson
+from nodalong.sim.robot_speech import RobotSpeechLog
 from nodalong.sim.sensors.clocked import ClockedSensor
 
 _EARSHOT = 4.0  # A guess.
@@ -33,7 +33,7 @@ class SimulatedVoices(ClockedSensor):
         self,
         name: str,
         people: Sequence[SimulatedPerson],
-        robot: Overheard,
+        robot: RobotSpeechLog,
         rng: np.random.Generator,
     ) -> None:
         super().__init__(name, 2.0)

@@ -12,7 +12,7 @@ FACE_WIDTH = 0.16
 _HEAD_RADIUS, _HALF_SHOULDERS, _SHOULDERS_BELOW = 0.11, 0.22, 0.2
 
 
-class Sighting(NamedTuple):
+class FaceView(NamedTuple):
     who: int  # An index into the people.
     state: TrueState
     distance: float  # Along the optical axis.
@@ -26,7 +26,7 @@ class Sight:
         self._people = people
         self._camera = camera
 
-    def faces(self, time: float) -> list[Sighting]:
+    def faces(self, time: float) -> list[FaceView]:
         """Heads that are inside the picture and behind nobody, whichever way they are turned."""
         states = [person.state(time) for person in self._people]
         if not any(states):
@@ -41,7 +41,7 @@ class Sight:
         return sightings
 
 
-def _project(camera: Camera, who: int, state: TrueState) -> Sighting | None:
+def _project(camera: Camera, who: int, state: TrueState) -> FaceView | None:
     """`Camera.project` for one point, in plain arithmetic, which is ten times as fast."""
     pose = camera.pose
     (x, y, z), (x0, y0, z0) = state.position, pose.position
@@ -58,7 +58,7 @@ def _project(camera: Camera, who: int, state: TrueState) -> Sighting | None:
     column, row = camera.centre[0] - scale * y, camera.centre[1] - scale * z
     margin = scale * FACE_WIDTH / 4  # A face is still found with a little of it cut off.
     if margin < column < camera.width - margin and margin < row < camera.height - margin:
-        return Sighting(who, state, x, column, row, scale * FACE_WIDTH)
+        return FaceView(who, state, x, column, row, scale * FACE_WIDTH)
     return None
 
 

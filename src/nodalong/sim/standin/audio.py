@@ -9,7 +9,7 @@ import numpy as np
 from nodalong.core.samples import AudioBlock
 from nodalong.sim.sensors.clocked import ClockedSensor
 from nodalong.sim.standin.memory import robot_stamp
-from nodalong.sim.standin.room import Room, Visit
+from nodalong.sim.standin.room import Room, RoomState
 from nodalong.sim.standin.subscribers import Subscribers
 
 _BLOCK_S = 0.17
@@ -56,7 +56,7 @@ class ALAudioDevice:
             self.subscribers.remove(name)
 
 
-def _microphone(visit: Visit) -> ClockedSensor:
+def _microphone(visit: RoomState) -> ClockedSensor:
     from nodalong.sim.sensors.microphone import SimulatedMicrophone
 
     return SimulatedMicrophone("microphone", visit.people, visit.overheard, visit.rng("microphone"))

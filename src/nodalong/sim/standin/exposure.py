@@ -21,7 +21,7 @@ _LAST_CALL_S = 2.0
 _STRICT = ConfigDict(strict=True, allow_inf_nan=False)
 
 
-class Journal:
+class CallLog:
     """Writes a line of JSON for each call, as it arrives, and one more if it is refused."""
 
     def __init__(self, file: TextIO | None) -> None:
@@ -54,7 +54,7 @@ class Journal:
             self._file = None
 
 
-def exposed(service: object, journal: Journal, on_call: Callable[[], None]) -> object:
+def exposed(service: object, journal: CallLog, on_call: Callable[[], None]) -> object:
     """Methods whose names have no underscore are NAOqi's, and the class's name is the service's."""
     qi, kind = load_qi(), type(service).__name__
 

@@ -17,7 +17,10 @@ _WHITE = 0xFFFFFF
 
 
 class ALAutonomousLife:
-    """It starts solitary, as a robot does. Its abilities are only switches: they move nothing."""
+    """The robot's own behaviour.
+
+    It starts solitary, as a robot does. Its abilities are only switches: they move nothing.
+    """
 
     def __init__(self, motion: ALMotion) -> None:
         self.state = "solitary"

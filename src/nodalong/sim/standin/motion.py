@@ -10,7 +10,7 @@ from pydantic import Field
 from nodalong.core.errors import unknown_name
 from nodalong.core.geometry import Pose
 from nodalong.core.kinematics import head_pose
-from nodalong.core.profile import HEAD_JOINTS, RobotProfile
+from nodalong.core.profile import RobotProfile
 from nodalong.sim.standin.exposure import Fraction, Seconds
 
 Names: TypeAlias = str | list[str]
@@ -148,7 +148,7 @@ class ALMotion:
         return float(np.interp(monotonic(), path.times, path.angles))
 
     def _joints(self, names: Names) -> list[str]:
-        chains = {"Body": list(self._limits), "Head": list(HEAD_JOINTS)}
+        chains = {"Body": list(self._limits), "Head": ["HeadYaw", "HeadPitch"]}
         chains |= {f"{side}Arm": [n for n in self._limits if n[0] == side] for side in "LR"}
         joints = [j for n in _listed(names) for j in chains.get(n, [n])]
         if unknown := [name for name in joints if name not in self._limits]:

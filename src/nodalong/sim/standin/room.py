@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from time import monotonic
+from time import monotonic, sleep
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,11 +13,12 @@ from msgspec.structs import replace
 
 from nodalong.core.rig import Reading
 from nodalong.core.seeds import stream
+from nodalong.sim.faults import Fault, SensorFaults, faults_of, light_of, robot_delay
 from nodalong.sim.figure import Listener
-from nodalong.sim.overheard import Overheard
 from nodalong.sim.people.person import SimulatedPerson
 from nodalong.sim.people.script import PersonScript
 from nodalong.sim.pepper.robot import SimulatedPepper
+from nodalong.sim.robot_speech import RobotSpeechLog
 from nodalong.sim.sensors.clocked import ClockedSensor
 
 if TYPE_CHECKING:
@@ -33,18 +34,16 @@ VISITOR = PersonScript.model_validate(
 _NEW_CLIENT_S = 10.0  # qi tells a server of no connection, so a call after such a silence is one.
 
 
-class Visit:
+class RoomState:
     """The people from their beginning, and the sensors that have looked at them."""
 
-    def __init__(
-        self, scripts: Sequence[PersonScript], seed: int, light: Callable[[float], float]
-    ) -> None:
+    def __init__(self, scripts: Sequence[PersonScript], seed: int, faults: Sequence[Fault]) -> None:
         viewpoint = SimulatedPepper().camera().viewpoint
         self.people = [SimulatedPerson(script, seed, viewpoint) for script in scripts]
-        self.overheard = Overheard()
+        self.overheard = RobotSpeechLog()
         self.listeners: list[Listener] = [*self.people, self.overheard]
         self.sensors: dict[str, ClockedSensor] = {}
-        self._seed, self._light, self._began = seed, light, monotonic()
+        self._seed, self._light, self._began = seed, light_of(faults), monotonic()
 
     @property
     def now(self) -> float:
@@ -65,10 +64,11 @@ class Room:
         self,
         scripts: Sequence[PersonScript] = (VISITOR,),
         seed: int = 0,
-        light: Callable[[float], float] = lambda _: 1.0,
+        faults: Sequence[Fault] = (),
     ) -> None:
-        self._scripts, self._seed, self._light = scripts, seed, light
-        self._visit: Visit | None = None
+        self._scripts, self._seed, self._faults = scripts, seed, faults
+        self._robot_rng = stream(seed, "faults", "robot")
+        self._visit: RoomState | None = None
         self._called = -math.inf
         self._lock = threading.RLock()
 
@@ -80,20 +80,35 @@ class Room:
     def follow_trial(self, phase: object) -> None:
         """The people wait outside while a trial is set up, and come afresh as it starts."""
         with self._lock:
-            self._visit = Visit((), self._seed, self._light) if phase == "ready" else None
+            self._visit = RoomState((), self._seed, self._faults) if phase == "ready" else None
 
-    def rehearsal(self) -> Visit:
+    def rehearsal(self) -> RoomState:
         """One that no client sees, to pay for what is slow only the first time."""
         here = [s.model_copy(update={"enters": 0.0}) for s in self._scripts]
-        return Visit(here, self._seed, self._light)
+        return RoomState(here, self._seed, self._faults)
 
     @contextmanager
-    def visit(self) -> Iterator[Visit]:
+    def visit(self) -> Iterator[RoomState]:
         with self._lock:
-            self._visit = visit = self._visit or Visit(self._scripts, self._seed, self._light)
+            self._visit = visit = self._visit or RoomState(self._scripts, self._seed, self._faults)
             yield visit
 
-    def read(self, name: str, make: Callable[[Visit], ClockedSensor]) -> Reading:
+    def faults_of(self, sensor: str) -> SensorFaults:
+        """Their times count from the start of each trial."""
+        own, rng = faults_of(sensor, self._faults), stream(self._seed, "faults", sensor)
+        return SensorFaults(own, rng, lambda _: self._trial_time())
+
+    def hinder_robot(self) -> None:
+        """Be slow, or fail, as the robot's faults say."""
+        if (delay := robot_delay(self._faults, self._trial_time(), self._robot_rng)) is None:
+            raise ValueError("a simulated fault")
+        sleep(delay)
+
+    def _trial_time(self) -> float:
+        visit = self._visit
+        return visit.now if visit and visit.people else -1.0
+
+    def read(self, name: str, make: Callable[[RoomState], ClockedSensor]) -> Reading:
         """What that sensor shows now. `make` builds it, once for each visit."""
         with self.visit() as visit:
             if name not in visit.sensors:
@@ -104,7 +119,7 @@ class Room:
 class RoomSensor(ClockedSensor):
     """A camera or body tracker that keeps to its own clock while visits come and go."""
 
-    def __init__(self, room: Room, make: Callable[[Visit], ClockedSensor]) -> None:
+    def __init__(self, room: Room, make: Callable[[RoomState], ClockedSensor]) -> None:
         sample = make(room.rehearsal())
         sample.read(0.0)
         super().__init__(sample.name, sample.rate)

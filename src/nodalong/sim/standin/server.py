@@ -7,7 +7,7 @@ from nodalong.core.errors import DeviceError
 from nodalong.core.naoqi import load_qi
 from nodalong.core.profile import PEPPER, RobotProfile
 from nodalong.sim.standin.audio import ALAudioDevice
-from nodalong.sim.standin.exposure import Journal, exposed
+from nodalong.sim.standin.exposure import CallLog, exposed
 from nodalong.sim.standin.life import (
     ALAutonomousLife,
     ALBasicAwareness,
@@ -39,7 +39,7 @@ class StandIn:
         except RuntimeError:
             raise DeviceError(f"port {port} cannot be used. Port 0 picks a free one.") from None
         self.url = str(self._session.endpoints()[0])
-        self._closing, self._journal = threading.Event(), Journal(log)
+        self._closing, self._journal = threading.Event(), CallLog(log)
         self.memory, self.motion = ALMemory(room), ALMotion(profile)
         self.life, self.leds = ALAutonomousLife(self.motion), ALLeds(self._closing)
         self.speech = ALTextToSpeech(room, self.memory)

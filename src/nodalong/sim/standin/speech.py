@@ -2,6 +2,7 @@
 
 import re
 import threading
+from time import sleep
 from typing import Annotated
 
 from pydantic import Field
@@ -15,7 +16,7 @@ from nodalong.sim.pepper.speech import speech_duration
 from nodalong.sim.sensors.percept_ears import SimulatedEars
 from nodalong.sim.standin.exposure import Fraction
 from nodalong.sim.standin.memory import ALMemory
-from nodalong.sim.standin.room import Room, Visit
+from nodalong.sim.standin.room import Room, RoomState
 from nodalong.sim.standin.subscribers import Subscribers
 
 _TAG = re.compile(r"\\(\w+)(?:=([^\\]*))?\\")
@@ -56,6 +57,7 @@ class ALTextToSpeech(_Multilingual):
         self._installed(language)
         words, seconds = _spoken(text)
         stopped = self._stopped
+        self._room.hinder_robot()
         with self._mouth:
             if stopped.is_set():
                 return
@@ -105,7 +107,10 @@ def _spoken(text: str) -> tuple[str, float]:
 
 
 class ALSpeechRecognition(_Multilingual):
-    """It hears the people's words, not their sound, and reports only its vocabulary."""
+    """The robot's word recogniser.
+
+    It hears the people's words, not their sound, and reports only its vocabulary.
+    """
 
     def __init__(self, room: Room, memory: ALMemory) -> None:
         self.vocabulary: list[str] = []
@@ -113,6 +118,7 @@ class ALSpeechRecognition(_Multilingual):
         self.subscribers = Subscribers(self._listen, _HEARING_S)
         self._room, self._memory = room, memory
         self._paused = self._spotting = False
+        self._faults = room.faults_of("ears")
 
     def pause(self, paused: bool) -> None:
         self._paused = paused
@@ -147,17 +153,18 @@ class ALSpeechRecognition(_Multilingual):
         self.subscribers.remove(name)
 
     def _listen(self) -> None:
-        observation = self._room.read("ears", _ears)
-        assert isinstance(observation, Observation)
-        for heard in () if self._paused else observation.percepts:
-            assert isinstance(heard, Heard)
+        observation, delay = self._faults.apply(self._room.read("ears", _ears))
+        if self._paused or not isinstance(observation, Observation):
+            return
+        for heard in (each for each in observation.percepts if isinstance(each, Heard)):
+            sleep(delay)
             if found := [phrase for phrase in self.vocabulary if mentions(heard.words, [phrase])]:
                 phrase = max(found, key=len)
                 phrase = f"<...> {phrase} <...>" if self._spotting else phrase
                 self._memory.raiseEvent("WordRecognized", [phrase, float(heard.confidence)])
 
 
-def _ears(visit: Visit) -> SimulatedEars:
+def _ears(visit: RoomState) -> SimulatedEars:
     ears = SimulatedEars("ears", visit.people, visit.rng("ears"))
     ears.read(visit.now)  # What was said before anyone listened is gone.
     return ears

@@ -2,7 +2,8 @@
 
 import math
 import threading
-from dataclasses import dataclass
+from collections import deque
+from dataclasses import dataclass, field
 from functools import partial
 from time import monotonic
 from typing import Annotated, Any, Literal
@@ -11,14 +12,16 @@ from pydantic import Field
 
 from nodalong.core import naoqi
 from nodalong.core.geometry import Camera
+from nodalong.core.inbox import SensorEnded
 from nodalong.core.kinematics import on_head
 from nodalong.core.profile import RobotProfile
 from nodalong.core.samples import ColorFrame
 from nodalong.core.value import Array
+from nodalong.sim.faults import SensorFaults
 from nodalong.sim.sensors.clocked import ClockedSensor
 from nodalong.sim.standin.memory import robot_stamp
 from nodalong.sim.standin.motion import ALMotion
-from nodalong.sim.standin.room import Room, Visit
+from nodalong.sim.standin.room import Room, RoomState
 
 _USES_OF_A_NAME = 6
 _OV5640 = 3
@@ -35,8 +38,10 @@ class _Stream:
     lens: Camera
     space: int
     rate: int
+    faults: SensorFaults
     frame: int = -1
-    image: tuple[Any, ...] = ()
+    image: tuple[Any, ...] | None = None
+    coming: deque[tuple[float, tuple[Any, ...]]] = field(default_factory=deque)  # With due times.
 
 
 class ALVideoDevice:
@@ -61,7 +66,9 @@ class ALVideoDevice:
         resolutions, spaces, fastest = _MODES.get(camera, ((), (), 0))
         if resolution not in resolutions or space not in spaces or rate > fastest:
             return ""
-        stream = _Stream(camera, self._lens(camera, resolution), space, rate)
+        stream = _Stream(
+            camera, self._lens(camera, resolution), space, rate, self._room.faults_of("camera")
+        )
         self._sensor(stream, self._room.rehearsal()).read(0.0)  # The first frame is slow.
         with self._lock:
             handles = (f"{name}_{use}" for use in range(_USES_OF_A_NAME))
@@ -79,9 +86,16 @@ class ALVideoDevice:
         with self._room.visit():
             if (frame := int(monotonic() * stream.rate)) != stream.frame:
                 name = f"camera {stream.index} at {stream.lens.width}"
-                reading = self._room.read(name, partial(self._sensor, stream))
-                assert isinstance(reading, ColorFrame)
-                stream.frame, stream.image = frame, _image(stream, reading, self._taken)
+                taken = self._room.read(name, partial(self._sensor, stream))
+                stream.frame, (reading, delay) = frame, stream.faults.apply(taken)
+                if isinstance(reading, SensorEnded):
+                    raise ValueError(reading.failure)
+                if isinstance(reading, ColorFrame):
+                    stream.coming.append(
+                        (self._taken + delay, _image(stream, reading, self._taken))
+                    )
+            while stream.coming and stream.coming[0][0] <= monotonic():
+                stream.image = stream.coming.popleft()[1]
             return stream.image
 
     def _lens(self, camera: int, resolution: int) -> Camera:
@@ -93,7 +107,7 @@ class ALVideoDevice:
             view, mount = math.radians(naoqi.XTION_LENS_DEG), naoqi.DEPTH_MOUNT
         return Camera.with_field_of_view(width, height, view, mount)
 
-    def _sensor(self, stream: _Stream, visit: Visit) -> ClockedSensor:
+    def _sensor(self, stream: _Stream, visit: RoomState) -> ClockedSensor:
         from nodalong.sim.sensors.camera import SimulatedCamera
 
         def camera() -> Camera:

@@ -1,0 +1,33 @@
+"""A simulated person who has been briefed for the walk-up."""
+
+from typing import Literal, TypeAlias
+
+from nodalong.core.emotions import Emotion
+from nodalong.core.seeds import stream
+from nodalong.runtime.protocols.walk_up import WalkUp
+from nodalong.sim.people.script import OnHearing, PersonScript, Reaction, TraitSettings
+
+Answer: TypeAlias = Literal["truth", "nod", "shake", "smile", "nothing"]
+
+_SMALL_TALK: tuple[Answer, ...] = ("nod", "shake", "smile")
+
+
+def participant(
+    protocol: WalkUp, emotion: Emotion, seed: int, answer: Answer = "truth"
+) -> PersonScript:
+    """They walk at the prompt, answer every question, and go at the farewell."""
+    other = _SMALL_TALK[stream(seed, "small talk").integers(len(_SMALL_TALK))]
+    reactions = [
+        Reaction(hears=("right",), question=True, do=(answer,)),
+        Reaction(question=True, do=(other if answer == "truth" else answer,)),
+        Reaction(hears=("goodbye", protocol.farewell or "bye"), do=("leave",)),
+    ]
+    return PersonScript(
+        name="participant",
+        emotion=emotion,
+        traits=TraitSettings(leaving=0, silence=0),
+        start=protocol.start_m,
+        stop=protocol.stop_m,
+        walks=OnHearing(hears=(protocol.prompt,)) if protocol.prompt else 0.5,
+        reactions=tuple(reactions),
+    )

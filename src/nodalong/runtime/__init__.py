@@ -1,0 +1,1 @@
+"""Running trials on any rig: the feed, the loop, the engine, protocols and replay."""

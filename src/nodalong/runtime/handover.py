@@ -1,0 +1,93 @@
+"""From one visitor to the next, on a rig that keeps running."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from nodalong.core.actions import Progress, is_loss
+from nodalong.core.geometry import Point
+from nodalong.core.inbox import Input
+from nodalong.core.percepts import Detection, Heard, Observation, Percept
+from nodalong.perception.tracking import head_of
+
+# Guesses. A tracker may give the next visitor the same id, so nobody is passed over for good.
+_PASSED_OVER_S = 45.0
+_SAME_PLACE_M = 0.35
+_DESERTED_S = 2.0
+
+
+@dataclass
+class _Served:
+    """Someone who has had their turn.
+
+    `place` finds them again after the robot has looked away, until they are seen to leave it.
+    """
+
+    place: Point | None
+    until: float
+    ids: set[int | None] = field(default_factory=set)
+
+
+class NextVisitorFilter:
+    """Makes a later trial look like a first: time and action ids start again from nothing.
+
+    Whoever has had their turn is left out of what it sees, so that they are not greeted again.
+    """
+
+    def __init__(self) -> None:
+        self.since = 0.0
+        self.actions = 0  # How many the earlier trials made.
+        self._served: list[_Served] = []
+        self._met: set[int | None] = set()
+        self._anyone_seen = 0.0
+
+    def begin(self, since: float, actions: int, last_visitor: Point | None) -> None:
+        self.since, self.actions, self._anyone_seen = since, actions, since
+        self._met.clear()
+        self._served = [served for served in self._served if served.until > since]
+        if last_visitor:
+            self._served.append(_Served(last_visitor, since + _PASSED_OVER_S))
+
+    def adapt(self, inputs: Iterable[Input]) -> list[Input]:
+        adapted: list[Input] = []
+        for item in inputs:
+            time = max(item.time - self.since, 0.0)
+            if isinstance(item, Progress) and not is_loss(item):
+                if item.action_id > self.actions:
+                    adapted.append(
+                        replace(item, time=time, action_id=item.action_id - self.actions)
+                    )
+            elif not isinstance(item, Observation):
+                adapted.append(replace(item, time=time))
+            elif item.time >= self.since:
+                fresh = tuple(self._shifted(p) for p in item.percepts if not self._is_served(p))
+                adapted.append(replace(item, time=time, percepts=fresh))
+        return adapted
+
+    def _is_served(self, percept: Percept) -> bool:
+        if head := head_of(percept):
+            self._follow(percept.person, head, percept.time)
+        return any(percept.person in one.ids and percept.time < one.until for one in self._served)
+
+    def _follow(self, person: int | None, head: Point, time: float) -> None:
+        if time - self._anyone_seen > _DESERTED_S:
+            self._served.clear()
+        for served in self._served:
+            there = served.place and math.dist(head, served.place) < _SAME_PLACE_M
+            if there and person not in self._met:
+                served.ids.add(person)
+            elif not there and person in served.ids:
+                served.place = None
+        self._met.add(person)
+        self._anyone_seen = time
+
+    def _shifted(self, percept: Percept) -> Percept:
+        if isinstance(percept, Detection):
+            percept = replace(percept, start=percept.start - self.since)
+        elif isinstance(percept, Heard) and percept.start is not None and percept.end is not None:
+            percept = replace(
+                percept, start=percept.start - self.since, end=percept.end - self.since
+            )
+        return replace(percept, time=percept.time - self.since)

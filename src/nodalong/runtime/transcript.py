@@ -1,0 +1,112 @@
+"""A trial as a reader would tell it: who said and did what, and when."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import msgspec
+
+from nodalong.core.actions import Gesture, Progress, Say, is_loss
+from nodalong.core.cues import Cue, Meaning
+from nodalong.core.decisions import Command, Outcome, Phase, SensorState
+from nodalong.core.inbox import OperatorInput
+from nodalong.core.percepts import FUSED, EmotionScores, Heard, Observation
+from nodalong.records.recording.messages import Item
+
+
+class Line(NamedTuple):
+    time: float
+    who: str
+    text: str
+
+    def __str__(self) -> str:
+        return f"{self.time:6.1f} s  {self.who:<8}  {self.text}"
+
+
+class Utterance(msgspec.Struct):
+    text: str
+    start_s: float
+    end_s: float | None = None
+    cut_off: bool = False
+
+
+class SeenCue(msgspec.Struct, frozen=True):
+    cue: str
+    person: int
+    start_s: float
+    end_s: float
+    detected_s: float
+    confidence: float
+
+
+class Transcript:
+    """A watcher of the loop. `show` is given each line as it happens."""
+
+    def __init__(self, show: Callable[[Line], None] | None = None) -> None:
+        self.lines: list[Line] = []
+        self.said: list[Utterance] = []
+        self.cues: list[SeenCue] = []
+        self._show = show
+        self._asked: dict[int, Say | Gesture] = {}
+        self._speaking: dict[int, Utterance] = {}
+        self._emotions: dict[int, str] = {}
+
+    def __call__(self, tick: int, item: Item) -> None:
+        match item:
+            case Observation():
+                for percept in item.percepts:
+                    if isinstance(percept, Heard | EmotionScores):
+                        self._perceive(percept)
+            case Command(action=Say() | Gesture() as action):
+                self._asked[item.action_id] = action
+            case Progress() if not is_loss(item):
+                self._follow(item)
+            case Cue():
+                seen = SeenCue(
+                    item.kind, item.person, item.start, item.end, item.time, item.confidence
+                )
+                self.cues.append(seen)
+                self._add(item.time, "person", item.kind.replace("_", " "))
+            case Meaning():
+                self._add(item.time, "", f"taken to mean {item.kind}")
+            case OperatorInput(kind="words"):
+                self._add(item.time, "operator", f'"{item.value}"')
+            case OperatorInput(kind="say"):
+                self._add(item.time, "operator", f'has the robot say "{item.value}"')
+            case OperatorInput(kind="emotion"):
+                self._add(item.time, "operator", f"emotion is {item.value or 'as measured'}")
+            case Phase():
+                self._add(item.time, "phase", item.name)
+            case SensorState():
+                self._add(item.time, "sensor", f"{item.sensor} is {item.state}")
+            case Outcome():
+                for utterance in self._speaking.values():
+                    utterance.end_s, utterance.cut_off = item.time, True
+                self._add(item.time, "outcome", ": ".join(filter(None, (item.name, item.reason))))
+
+    def _perceive(self, percept: Heard | EmotionScores) -> None:
+        if isinstance(percept, Heard):
+            self._add(percept.time, "person", f'"{percept.words}"')
+        elif percept.modality == FUSED and self._emotions.get(percept.person) != percept.label:
+            self._emotions[percept.person] = percept.label
+            self._add(percept.time, "emotion", percept.label)
+
+    def _follow(self, report: Progress) -> None:
+        action = self._asked.pop(report.action_id, None)
+        if report.status == "failed":
+            self._add(report.time, "robot", f"failed: {report.reason}")
+        if report.status != "running":
+            if utterance := self._speaking.pop(report.action_id, None):
+                utterance.end_s, utterance.cut_off = report.time, report.status != "done"
+                if utterance.cut_off:
+                    self._add(report.time, "robot", "(breaks off)")
+        elif isinstance(action, Say):
+            self.said.append(Utterance(action.text, report.time))
+            self._speaking[report.action_id] = self.said[-1]
+            self._add(report.time, "robot", f'"{action.text}"')
+        elif action:
+            self._add(report.time, "robot", f"({action.name})")
+
+    def _add(self, time: float, who: str, text: str) -> None:
+        self.lines.append(Line(time, who, text))
+        if self._show:
+            self._show(self.lines[-1])

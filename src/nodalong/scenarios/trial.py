@@ -1,0 +1,89 @@
+"""One run of a scenario."""
+
+import dataclasses
+from pathlib import Path
+
+import msgspec
+
+from nodalong.core.truth import TrueAct
+from nodalong.perception.appraisal import EmotionEstimator
+from nodalong.perception.pipeline import Perception
+from nodalong.perception.recognisers import default_gait, load_recogniser
+from nodalong.records.recording.reader import Recording
+from nodalong.rigs.building import simulate
+from nodalong.rigs.rig_file import Fidelity
+from nodalong.runtime.loop import run_trial
+from nodalong.runtime.plan import Plan
+from nodalong.runtime.replay import compare
+from nodalong.runtime.settings import amended
+from nodalong.runtime.trial_recorder import plan_of
+from nodalong.scenarios.history import History
+from nodalong.scenarios.scenario import Scenario
+from nodalong.sim.pepper.robot import SimulatedPepper
+
+_LONGEST_RUN_S = 600.0  # Unless the scenario says otherwise. A dialog that loops must still end.
+_BEFORE_S, _AFTER_S = 12.0, 6.0
+
+
+class Failure(msgspec.Struct, frozen=True):
+    expectation: str
+    problem: str
+    timeline: list[str]
+
+
+class Run(msgspec.Struct, frozen=True):
+    seed: int
+    outcome: str
+    simulated_s: float
+    failures: list[Failure]
+    latencies: list[float]
+    paths: set[str]
+
+
+def run_scenario(
+    scenario: Scenario, seed: int, fidelity: Fidelity, recording: Path | None = None
+) -> Run:
+    history = History()
+    if scenario.recording:
+        _replay(scenario, Recording(scenario.recording), history)
+    else:
+        _simulate(scenario, seed, fidelity, recording, history)
+    failures = []
+    for expectation in scenario.file.expect:
+        if breach := expectation.breach(history):
+            near = (
+                line
+                for line in history.timeline()
+                if -_BEFORE_S <= line.time - breach.time <= _AFTER_S
+            )
+            failures.append(Failure(str(expectation), breach.problem, list(map(str, near))))
+    ending = history.outcome
+    return Run(seed, ending.name, ending.time, failures, history.reply_latencies(), history.paths)
+
+
+def _simulate(
+    scenario: Scenario, seed: int, fidelity: Fidelity, recording: Path | None, history: History
+) -> None:
+    assert scenario.dialog is not None
+    file, world = scenario.file, scenario.file.world()
+    settings = file.settings
+    if "longest_trial_s" not in settings.model_fields_set:
+        settings = settings.model_copy(update={"longest_trial_s": _LONGEST_RUN_S})
+    appraiser = None
+    if scenario.model or {"kinect", "microphone"} & set(world.sensors):
+        appraiser = EmotionEstimator(
+            load_recogniser(scenario.model) if scenario.model else default_gait()
+        )
+    plan = Plan(scenario.dialog, file.protocol, settings, seed)
+    run_trial(simulate(world, seed, fidelity, appraiser), plan, recording, [history])
+
+
+def _replay(scenario: Scenario, recording: Recording, history: History) -> None:
+    plan = plan_of(recording, scenario.dialog)
+    plan = dataclasses.replace(plan, settings=amended(plan.settings, scenario.file.settings))
+    perception = (
+        Perception(EmotionEstimator(load_recogniser(scenario.model))) if scenario.model else None
+    )
+    robot = SimulatedPepper(profile=recording.header.profile)
+    compare(recording, plan, robot, perception, watchers=[history])
+    history.acts += recording.items(TrueAct)

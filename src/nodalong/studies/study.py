@@ -1,0 +1,214 @@
+"""An open study: its folder, its design as it stands, and what each participant is to do."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from nodalong.behaviors.dialog.dialog import Dialog
+from nodalong.core.errors import DamagedFileError, InputError
+from nodalong.files.models import load_model
+from nodalong.files.strict import spelled
+from nodalong.files.yaml import validated
+from nodalong.records.dates import now
+from nodalong.records.study.entries import Design, Ledger, Participant, Slot, VisitLog
+from nodalong.records.study.folder import StudyFolder
+from nodalong.rigs.rig_file import RigFile
+from nodalong.runtime.plan import Plan
+from nodalong.runtime.protocols.walk_up import WalkUp
+from nodalong.studies.design import add_schedule, changes, read_design, rig_of
+from nodalong.studies.materials import listed_files, noticed_files, written_files
+from nodalong.studies.study_file import Condition, StudyFile
+
+NEUTRAL = Condition(emotion="neutral")
+
+
+class Study:
+    """An open study. `changes` are the ways in which the file differs from the design last adopted.
+
+    A rehearsal is frozen: it goes by its stored design, and its study file is only a copy. Stored
+    dialogs never lead to code, so it is lent its source's `dialogs` to run Python behaviours.
+    """
+
+    def __init__(self, path: Path | str, dialogs: dict[str, Dialog] | None = None) -> None:
+        self.folder = StudyFolder(path)
+        self.ledger = self.folder.ledger()
+        self.damage: list[str] = []
+        self.designs = self.folder.designs(self.damage)
+        if self.ledger.rehearsal and self.designs:
+            self.design = self.designs[-1]
+            self.spec = validated(self.design.study, StudyFile, str(self.folder.path))
+        else:
+            self.spec, self.design, dialogs = read_design(self.folder.file)
+        self.dialogs = dialogs or {
+            name: validated(data, Dialog, name) for name, data in self.design.dialogs.items()
+        }
+        self.changes = self._changes_since(self.designs, self.ledger)
+        if self.designs and not self.changes:
+            adopted = self.designs[-1]
+            self.design.orders, self.design.notes = adopted.orders, adopted.notes
+            self.design.number = adopted.number
+        else:
+            add_schedule(self.design, self.spec)
+        self.conditions = self.spec.all_conditions()
+
+    @cached_property
+    def rig(self) -> RigFile | None:
+        return rig_of(self.spec, self.folder.path)
+
+    @property
+    def simulated(self) -> bool:
+        """Whether a trial run now would see simulated people."""
+        sensors = self.rig.sensors.values() if self.rig else ()
+        return self.rig is None or (bool(sensors) and all(s.simulated for s in sensors))
+
+    def visits(self) -> list[tuple[Participant, VisitLog]]:
+        """Everyone enrolled, with the takes that count: the real ones, after any real rig."""
+        simulated = self.folder.ledger().simulated
+        return [(p, self.folder.log(p.id, simulated)) for p in self.folder.participants()]
+
+    def adopt(self, amendment: str | None) -> None:
+        """Record the design before it is used. Once there is data, a change needs a reason."""
+        designs = self.folder.designs()
+        if self.design.number:
+            self.accept_noticed_files()
+            return
+        if not amendment and self.needs_amendment:
+            raise self._unrecorded(self.changed)
+        if designs and not self._changes_since(designs, self.folder.ledger()):
+            # Another process has just done it.
+            self.design.number = designs[-1].number
+        else:
+            self.design.number = designs[-1].number + 1 if designs else 1
+            self.design.adopted_at, self.design.changes = now(), self.changes
+            self.design.reason = amendment or "changed before any data" * bool(designs)
+            self.folder.save_design(self.design)
+        self.accept_noticed_files()
+        self.designs, self.changes = self.folder.designs(), []
+
+    def accept_noticed_files(self, only_written: bool = False) -> None:
+        """After a take, `only_written` accepts what a behaviour wrote itself, such as its log."""
+        if self.ledger.rehearsal or not ((noticed := self._noticed()) or self.ledger.noticed):
+            return
+        with self.folder.lock():
+            ledger, written = self.folder.ledger(), written_files()
+            if only_written:
+                noticed |= {n: h for n, h in ledger.noticed.items() if Path(n).name not in written}
+            if ledger.noticed != noticed:
+                ledger.noticed = noticed
+                self.folder.save_ledger(ledger)
+
+    def require_same_files(self) -> None:
+        """Behaviours read their files afresh in each trial, so an edit counts within a visit."""
+        if self.ledger.rehearsal:
+            return
+        if self.folder.ledger().noticed:
+            written_files().clear()
+        listed = listed_files(self.spec, self.folder.path)
+        changed = [name for name, digest in listed.items() if self.design.files.get(name) != digest]
+        if changed := changed + self._noticed_changes(self.folder.ledger()):
+            raise self._unrecorded(f"files: {', '.join(changed)}")
+
+    def _unrecorded(self, changed: str) -> InputError:
+        return InputError(
+            f"{self.folder.file} has changed since trials were recorded ({changed}). "
+            'Undo the change, or record it with --amend "the reason".'
+        )
+
+    def _noticed(self) -> dict[str, str]:
+        if self.ledger.rehearsal:
+            return {}
+        found = noticed_files(self.spec, self.dialogs.values(), self.folder.path)
+        return {name: digest for name, digest in found.items() if name not in self.design.files}
+
+    def _noticed_changes(self, ledger: Ledger) -> list[str]:
+        noticed = self._noticed() | self.design.files if ledger.noticed else {}
+        return [name for name, digest in ledger.noticed.items() if noticed.get(name) != digest]
+
+    def _changes_since(self, designs: list[Design], ledger: Ledger) -> list[str]:
+        if not designs:
+            return []
+        named = [f"{name}, which a behaviour names" for name in self._noticed_changes(ledger)]
+        return changes(designs[-1], self.design) + named
+
+    @property
+    def has_takes(self) -> bool:
+        try:
+            return any(log.takes for _, log in self.visits())
+        except DamagedFileError:
+            return True
+
+    @property
+    def needs_amendment(self) -> bool:
+        return bool(self.changes) and self.has_takes
+
+    @cached_property
+    def has_simulated_model(self) -> bool:
+        """Whether the study names a model that was fitted to simulated people."""
+        if self.ledger.rehearsal or not self.spec.model:
+            return False
+        return not load_model(self.folder.path / self.spec.model).card.real_data
+
+    @property
+    def model_warning(self) -> str:
+        if not self.has_simulated_model or self.simulated:
+            return ""
+        return f"{self.spec.model} was fitted to simulated people, and will judge real ones."
+
+    @property
+    def changed(self) -> str:
+        """The first few changes, in a line."""
+        more = len(self.changes) - 3
+        return "; ".join(self.changes[:3]) + f"; and {more} more" * (more > 0)
+
+    def order_of(self, participant: Participant) -> list[str]:
+        """Empty if the design no longer has their row."""
+        orders = self.design.orders.get(participant.stratum, [])
+        return orders[participant.place - 1] if participant.place <= len(orders) else []
+
+    def slots(self, order: list[str]) -> list[Slot]:
+        """A whole visit. Practice is neutral, and as silent as the first trial."""
+        spec, size = self.spec, len(self.conditions)
+        responds = not isinstance(spec.protocol, WalkUp) or spec.protocol.respond
+        practice = [
+            Slot("practice", number + 1, "", 0, "neutral", responds and not spec.collect_only)
+            for number in range(spec.practice)
+        ]
+        trials = [
+            Slot(
+                "trial",
+                index + 1,
+                name,
+                index // size + 1,
+                self.conditions[name].emotion or "",
+                responds and index >= spec.collect_only,
+            )
+            for index, name in enumerate(order)
+        ]
+        return practice + [Slot("baseline", 1, "", 0, "neutral")] * spec.baseline + trials
+
+    def slots_of(self, participant: Participant, log: VisitLog) -> list[Slot]:
+        """A visit that has begun keeps its order, whatever becomes of the design."""
+        return log.slots or self.slots(self.order_of(participant))
+
+    def condition(self, slot: Slot) -> Condition:
+        if slot.kind != "trial":
+            return NEUTRAL
+        if slot.condition not in self.conditions:
+            raise InputError(
+                f"{slot.name} is in the condition {slot.condition!r}, which {self.folder.file} "
+                "no longer has. Put it back until the visits that have begun are over."
+            )
+        return self.conditions[slot.condition]
+
+    def plan(self, slot: Slot, seed: int, labels: dict[str, str]) -> Plan:
+        spec, condition = self.spec, self.condition(slot)
+        protocol = spec.protocol
+        if isinstance(protocol, WalkUp):
+            update: dict[str, Any] = {"respond": slot.responds}
+            update |= {} if condition.prompt is None else {"prompt": condition.prompt}
+            protocol = protocol.model_copy(update=update)
+        dialog = self.dialogs[condition.dialog or spec.dialog]
+        given = spec.settings.variables | condition.variables
+        variables = {spelled(key, dialog.variables): value for key, value in given.items()}
+        settings = spec.settings.model_copy(update={"variables": variables})
+        return Plan(dialog, protocol, settings, seed, labels)
