@@ -1,5 +1,6 @@
 """Lets pytest collect `*.scenario.yaml` files. It loads the rest only when it finds one."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,9 +14,17 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_collect_file(parent: pytest.Collector, file_path: Path) -> pytest.Collector | None:
-    if file_path.name.lower().endswith((".scenario.yaml", ".scenario.yml")):
+    if file_path.name.lower().endswith((".scenario.yaml", ".scenario.yml")) and _is_ours(file_path):
         return ScenarioCollector.from_parent(parent, path=file_path)
     return None
+
+
+def _is_ours(path: Path) -> bool:
+    """Other tools use the same suffix. The file is not parsed, so that a broken one still fails."""
+    text = path.read_bytes().removeprefix(b"\xef\xbb\xbf").lower()
+    before = rb"[{,]\s*" if re.match(rb"(\s|#.*|---)*\{", text) else rb"^"
+    keys = re.findall(before + rb"""["']?(dialog|recording|people|expect)["']? *:""", text, re.M)
+    return len(set(keys)) > 1
 
 
 class ScenarioCollector(pytest.File):

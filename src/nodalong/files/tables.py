@@ -116,6 +116,8 @@ class Table:
 
         wanted = range(self.width) if columns is None else columns
         indices = [self.index(c) if isinstance(c, str) else c for c in wanted]
+        if not captions and (plain := self._plain_numbers(indices)):
+            return plain
         rows = (r for r in self._padded_rows() if not captions or any(map(str.strip, r.cells[2:])))
         picked = (Row(line, [cells[i] for i in indices]) for line, cells in rows)
         lines: list[int] = []
@@ -136,6 +138,31 @@ class Table:
         for index, name in enumerate(self.columns):
             indices.setdefault(column_key(name), []).append(index)
         return indices
+
+    def _plain_numbers(self, indices: list[int]) -> tuple["Array", "Array"] | None:
+        """NumPy reads a table that a program wrote several times faster. None for any other."""
+        import numpy as np
+
+        separator, lines = self.separator, list[int]()
+        if self.decimal_comma or not separator or not indices:
+            return None
+
+        def regular() -> Iterator[str]:
+            for number, line in enumerate(read_lines(self.path), 1):
+                if number >= self.first_line and not line.isspace():
+                    if '"' in line or line.count(separator) != self.width - 1:
+                        raise ValueError
+                    lines.append(number)
+                    yield line
+            if not lines:
+                raise ValueError
+
+        try:
+            numbers = np.loadtxt(regular(), float, None, separator, usecols=indices, ndmin=2)
+        except ValueError:
+            return None
+        numbers[np.isinf(numbers)] = np.nan
+        return np.array(lines), numbers
 
     def _floats(self, row: Row) -> list[float]:
         if not self.decimal_comma:
