@@ -49,7 +49,7 @@ class ScenarioItem(pytest.Item):
             (result,) = run_scenarios(self.path, seeds=seeds, fidelity=fidelity, jobs=1).scenarios
         except NodalongError as error:
             return str(error)
-        if not result.failed:
+        if result.ok:
             return None
         first = result.failed_runs[0]
         return f"{result.failed} of {len(result.seeds)} runs failed. Seed {first.seed}: {first}"

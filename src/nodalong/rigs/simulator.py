@@ -14,6 +14,7 @@ from nodalong.core.rig import Robot, Sensor
 from nodalong.core.seeds import stream
 from nodalong.records.recording.media import pack
 from nodalong.records.recording.messages import Item
+from nodalong.rigs.head_tracks import read_head_track
 from nodalong.rigs.rig_file import SensorName
 from nodalong.runtime.setup import GroundTruth
 from nodalong.sim.faults import Fault, light_of
@@ -90,6 +91,7 @@ class Simulator:
         profile: RobotProfile = PEPPER,
     ) -> None:
         viewpoint = SimulatedPepper(profile=profile).camera().viewpoint
+        scripts = [script.with_tracks(read_head_track) for script in scripts]
         self.people = [SimulatedPerson(script, seed, viewpoint) for script in scripts]
         body = _physical_body() if rendered and profile is PEPPER else None
         self._overheard = RobotSpeechLog()

@@ -111,7 +111,7 @@ class Expectation(Strict):
         """When what `after` names began and ended, in order."""
         if self.after is None:
             return [(0.0, 0.0)]
-        if (kind := folded(self.after)) in (*CUE_KINDS, "say"):
+        if (kind := folded(self.after)) in (*CUE_KINDS, "say", "play"):
             return sorted((act.time, act.end) for act in history.acts if act.kind == kind)
         return [(line.start_s, line.end_s or line.start_s) for line in history.saying(self.after)]
 

@@ -11,7 +11,7 @@ from nodalong.core.truth import TrueAct
 from nodalong.records.recording.messages import Item
 from nodalong.runtime.transcript import Line, Transcript, Utterance
 
-_ANSWERS = ("nod", "shake", "smile", "head_up", "say")
+_ANSWERS = ("nod", "shake", "smile", "head_up", "say", "play")
 
 
 class History:

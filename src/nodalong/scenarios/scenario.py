@@ -1,11 +1,12 @@
 """Scenario files."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Annotated, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from nodalong.behaviors.dialog.dialog import Dialog
 from nodalong.behaviors.dialog.loading import dialog_path, load_dialog
@@ -13,6 +14,7 @@ from nodalong.core.errors import InputError, unknown_name
 from nodalong.files.strict import spelled
 from nodalong.files.yaml import Document, Strict
 from nodalong.records.recording.reader import Recording
+from nodalong.rigs.head_tracks import read_head_track
 from nodalong.rigs.rig_file import SensorName, World
 from nodalong.runtime.plan import TrialProtocol
 from nodalong.runtime.protocols.conversation import Conversation
@@ -25,6 +27,11 @@ from nodalong.sim.people.script import PersonScript
 BUNDLED = Path(__file__).with_name("bundled")
 SUFFIXES = (".scenario.yaml", ".scenario.yml")
 _SIMULATED_ONLY = ("people", "faults", "sensors", "protocol")
+
+
+def _share(value: object) -> object:
+    percent = re.fullmatch(r"(\d{1,3}(?:[.,]\d+)?)\s*%", str(value).strip())
+    return float(percent[1].replace(",", ".")) / 100 if percent else value
 
 
 class ScenarioFile(Strict):
@@ -46,6 +53,9 @@ class ScenarioFile(Strict):
         default=None, description="Replay this in place of simulating people."
     )
     expect: tuple[Expectation, ...] = Field(min_length=1)
+    must_pass: Annotated[float, Field(gt=0, le=1), BeforeValidator(_share)] = Field(
+        default=1.0, description="The share of runs that must pass, such as 0.9 or 90%."
+    )
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
@@ -103,6 +113,13 @@ def _files_at(path: Path) -> list[tuple[Path, str]]:
 def _load(path: Path, address: str, dialogs: dict[Path, Dialog]) -> Scenario:
     document = Document(path)
     file = document.validate(ScenarioFile)
+    people = []
+    for index, person in enumerate(file.people):
+        try:
+            people.append(person.with_tracks(read_head_track))
+        except InputError as error:
+            raise document.error(("people", index), str(error)) from None
+    file = file.model_copy(update={"people": tuple(people)})
     dialog = None
     if file.dialog:
         try:

@@ -34,7 +34,8 @@ class FailedRun(msgspec.Struct, frozen=True):
 class ScenarioResult(msgspec.Struct, frozen=True):
     """How one scenario did on its seeds.
 
-    `reply_s` is the median and 95th percentile of reply latency, if anyone answered.
+    `reply_s` is the median and 95th percentile of reply latency, if anyone answered. It is `ok` if
+    the share of runs that passed is at least `must_pass`.
     """
 
     name: str
@@ -45,12 +46,15 @@ class ScenarioResult(msgspec.Struct, frozen=True):
     reply_s: tuple[float, float] | None
     seeds: list[int]
     failed_runs: list[FailedRun]
+    must_pass: float
+    ok: bool
 
 
 class SweepResult(msgspec.Struct, frozen=True):
     """How all the scenarios did.
 
     `passed` and `failed` count runs. `unreached` has each dialog's branches that none took.
+    It is `ok` if every scenario is.
     """
 
     passed: int
@@ -59,6 +63,7 @@ class SweepResult(msgspec.Struct, frozen=True):
     fidelity: str
     scenarios: list[ScenarioResult]
     unreached: dict[str, list[str]]
+    ok: bool
 
 
 class _Task(NamedTuple):
@@ -102,6 +107,7 @@ def sweep(
         fidelity,
         results,
         _unreached(scenarios, runs),
+        all(result.ok for result in results),
     )
 
 
@@ -125,6 +131,8 @@ def _result(scenario: Scenario, runs: list[Run], fidelity: Fidelity) -> Scenario
         (median, high) if latencies else None,
         [run.seed for run in runs],
         failed,
+        scenario.file.must_pass,
+        1 - len(failed) / len(runs) >= scenario.file.must_pass - 1e-9,
     )
 
 

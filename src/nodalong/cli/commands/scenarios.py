@@ -76,31 +76,42 @@ def run_scenarios(
         typer.echo("\n".join(_failures(result) + _summary(result)).encode())
     if out:
         tell(f"Recordings and reports are in {out}")
-    raise typer.Exit(int(result.failed > 0))
+    raise typer.Exit(int(not result.ok))
 
 
 def _failures(result: "SweepResult") -> list[str]:
     lines = []
     for scenario in result.scenarios:
+        if scenario.ok and scenario.failed:
+            seeds = _listed([str(run.seed) for run in scenario.failed_runs])
+            share = f"{100 * scenario.must_pass:g}%"
+            lines.append(f"{scenario.name} met its share of {share}, and failed on seeds {seeds}\n")
+            continue
         for run in scenario.failed_runs[:_FAILURES_SHOWN]:
             lines.append(f"FAILED {scenario.name}, seed {run.seed}: {run}\n")
         if rest := [str(run.seed) for run in scenario.failed_runs[_FAILURES_SHOWN:]]:
-            listed = ", ".join(rest[:20]) + ("…" if rest[20:] else "")
-            lines.append(f"{scenario.name} also failed on seeds {listed}\n")
+            lines.append(f"{scenario.name} also failed on seeds {_listed(rest)}\n")
     return lines
+
+
+def _listed(seeds: list[str]) -> str:
+    return ", ".join(seeds[:20]) + ("…" if seeds[20:] else "")
 
 
 def _summary(result: "SweepResult") -> list[str]:
     width = max(len("scenario"), *(len(scenario.name) for scenario in result.scenarios)) + 2
-    lines = [f"{'scenario':<{width}}{'passed':>11}  rate  reply (median, p95)  outcomes"]
+    lines = [f"{'scenario':<{width}}{'passed':>11}  rate  needs  reply (median, p95)  outcomes"]
     for scenario in result.scenarios:
         runs = scenario.passed + scenario.failed
         reply = "{:.2f} s, {:.2f} s".format(*scenario.reply_s) if scenario.reply_s else "-"
         outcomes = ", ".join(f"{name} {count}" for name, count in scenario.outcomes.items())
         tally, rate = f"{scenario.passed}/{runs}", 100 * scenario.passed // runs
-        lines.append(f"{scenario.name:<{width}}{tally:>11}  {rate:>3}%  {reply:<19}  {outcomes}")
+        rates = f"{rate:>3}%  {100 * scenario.must_pass:>4g}%"
+        lines.append(f"{scenario.name:<{width}}{tally:>11}  {rates}  {reply:<19}  {outcomes}")
     for dialog, paths in result.unreached.items():
         if paths:
             lines += ["", f"Branches of {dialog} that no run reached:", *(f"  {p}" for p in paths)]
     total = f"{result.passed} passed, {result.failed} failed"
+    if result.ok and result.failed:
+        total += " within the shares allowed"
     return [*lines, "", f"{total}, in {result.simulated_s:,.0f} simulated seconds"]

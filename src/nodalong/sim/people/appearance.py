@@ -1,6 +1,7 @@
 """A person's build, and what emotion does to their face and its temperature."""
 
 import math
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -20,6 +21,20 @@ _EXPRESSIONS: dict[Emotion, dict[str, float]] = {
     "contempt": {"mouthDimpleLeft": 0.8, "mouthSmileLeft": 0.3},
 }
 _SMILE = {"mouthSmile*": 1.0, "cheekSquint*": 0.5, "mouthUpperUp*": 0.25}
+# Perception's action units as face units, and each one's weight at the full intensity of 5.
+_ACTION_UNITS: dict[str, dict[str, float]] = {
+    "AU01": {"browInnerUp": 1.5},
+    "AU02": {"browOuterUp*": 1.5},
+    "AU04": {"browDown*": 1.5},
+    "AU05": {"eyeWide*": 1.5},
+    "AU06": {"cheekSquint*": 1.5},
+    "AU09": {"noseSneer*": 1.5},
+    "AU15": {"mouthFrown*": 1.5},
+    "AU17": {"mouthShrugLower": 1.5},
+    "AU20": {"mouthStretch*": 1.5},
+    "AU25": {"mouthLowerDown*": 0.8},
+    "AU26": {"jawOpen": 0.8},
+}
 _HAPPY_SMILE = 0.38  # A closed-lipped smile, short of one that could be taken for an answer.
 
 # Guesses, in °C, for the nose and the left and right cheeks. Studies give only directions, and
@@ -92,6 +107,16 @@ class Expression:
         slot, within = divmod(time, _BLINK_SLOT)
         share = (within - self._blinks[int(slot) % len(self._blinks)]) / _BLINK
         return math.sin(math.pi * share) ** 2 if 0 < share < 1 else 0.0
+
+
+def shown(action_units: Mapping[str, float]) -> dict[str, float]:
+    """The face units that show these action units."""
+    return {
+        name: min(weight, 1.0)
+        for unit, level in action_units.items()
+        for name, weight in _both_sides(_ACTION_UNITS.get(unit, {}), level / 5).items()
+        if weight > 0
+    }
 
 
 def _both_sides(units: dict[str, float], strength: float) -> dict[str, float]:

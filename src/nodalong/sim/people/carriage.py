@@ -32,12 +32,18 @@ class Block:
 
 class Carriage:
     def __init__(
-        self, locomotion: Locomotion, viewpoint: Point, droop: float, rng: np.random.Generator
+        self,
+        locomotion: Locomotion,
+        viewpoint: Point,
+        droop: float,
+        rng: np.random.Generator,
+        *,
+        wanders: bool = True,
     ) -> None:
         """`droop` is how far below the robot's face the head points while attending to it."""
         self._locomotion = locomotion
         self._viewpoint = np.array(viewpoint)
-        self._droop = droop
+        self._droop, self._wanders = droop, wanders
         # Sums of sines depend on nothing but the time, whoever asks and in whatever order.
         shape = (len(_RESTLESSNESS), len(_HERTZ))
         self._speeds = 2 * np.pi * _HERTZ * rng.uniform(0.86, 1.16, shape)
@@ -62,7 +68,7 @@ class Carriage:
         # The body sways about the ankles, so the feet stay where they are.
         joints[..., :2] += (joints[..., 2:] - 0.2).clip(0) * wander[:, None, 3:]
         head = joints[:, Joint.Head]
-        angles = self._head_angles(head, heading) + wander[:, :3]
+        angles = self._head_angles(head, heading) + self._wanders * wander[:, :3]
         return Block(first, joints, np.concatenate([head, angles], axis=1).tolist())
 
     def _wander(self, first: int) -> Array:

@@ -44,6 +44,9 @@ class Movement:
         before = self.values[i - 1]
         return before + (self.values[i] - before) * (1 - math.cos(math.pi * share)) / 2
 
+    def add_to(self, channels: list[float], time: float) -> None:
+        channels[self.channel] += self.at(time)
+
 
 @dataclass(frozen=True)
 class GestureStyle:

@@ -8,12 +8,13 @@ from nodalong.core.seeds import stream
 from nodalong.core.skeleton import Joint
 from nodalong.core.truth import TrueAct, TrueState
 from nodalong.sim.figure import Posture
-from nodalong.sim.people.appearance import Expression, Skin, draw_build
+from nodalong.sim.people.appearance import Expression, Skin, draw_build, shown
 from nodalong.sim.people.carriage import Carriage
 from nodalong.sim.people.footsteps import wrap
 from nodalong.sim.people.gait import RATE, Walker
 from nodalong.sim.people.locomotion import Locomotion, Walk
 from nodalong.sim.people.movements import GestureStyle, Movement, Mover
+from nodalong.sim.people.playback import Playback
 from nodalong.sim.people.populations import draw_traits
 from nodalong.sim.people.reactions import Intention, Reactor, mentions
 from nodalong.sim.people.routes import itinerary, way_out
@@ -29,7 +30,7 @@ _SETTING_OFF = 0.5  # Seconds from the end of a prompt, at the least.
 @dataclass(frozen=True, eq=False)
 class _Act:
     act: TrueAct
-    movement: Movement | None = None
+    movement: Movement | Playback | None = None
 
 
 class SimulatedPerson:
@@ -48,6 +49,8 @@ class SimulatedPerson:
 
         self.build = draw_build(own)
         drawn = draw_traits(script.population, own)
+        if script.motion:  # The recording has its own.
+            drawn = drawn._replace(fidgeting=0.0, backchannel=0.0)
         self.traits = drawn._replace(**script.traits.model_dump(exclude_none=True))
         strength = self.traits.expressiveness * trial.lognormal(
             -(_MOOD_SPREAD**2) / 2, _MOOD_SPREAD
@@ -68,7 +71,7 @@ class SimulatedPerson:
         )
         # The eyes make up for most of a drooping neck. A guess.
         droop = 0.35 * (self.style.head_droop - math.radians(10))
-        self.carriage = Carriage(self._locomotion, viewpoint, droop, trial)
+        self.carriage = Carriage(self._locomotion, viewpoint, droop, trial, wanders=not script.motion)
 
         self._reactor = Reactor(script.reactions, self.emotion, self.traits, trial)
         self._mover = Mover(self.traits, trial)
@@ -77,11 +80,13 @@ class SimulatedPerson:
         self._next_fidget = self._fidget_after(0.0)
         self._deeds: list[_Act] = []
         self._replies: list[_Act] = []  # To the latest line, in case it is cut off.
-        self._movements: list[Movement] = []
-        self._moving: list[Movement] = []  # Those that overlap `_moving_span`.
+        self._movements: list[Movement | Playback] = []
+        self._moving: list[Movement | Playback] = []  # Those that overlap `_moving_span`.
         self._moving_span = (0.0, 0.0)
 
         self._enters = math.inf if script.route == "absent" else script.enters
+        if script.motion:
+            self._movements.append(Playback(script.track(script.motion), script.enters, endless=True))
         self._gone = math.inf
         self._exit: Walk | None = None
         self._prompt: tuple[str, ...] = ()
@@ -106,7 +111,7 @@ class SimulatedPerson:
         if not self._moving_span[0] <= time < self._moving_span[1]:
             self._look_ahead(time)
         for movement in self._moving:
-            channels[movement.channel] += movement.at(time)
+            movement.add_to(channels, time)
         yaw, pitch, roll, smile = channels
         return TrueState(time, self.name, (x, y, z), yaw, pitch, roll, min(smile, 1.0))
 
@@ -124,7 +129,19 @@ class SimulatedPerson:
             (time - act.time for act in self.speech if act.time <= time < act.end), None
         )
         units = self._expression.face_units(time, state.smile, speaking)
+        units |= {n: max(w, units.get(n, 0.0)) for n, w in shown(self.action_units(time)).items()}
         return Posture(joints, head, units, self.skin.temperatures(time))
+
+    def action_units(self, time: float) -> dict[str, float]:
+        """What recordings show of the face, from 0 to 5."""
+        if not self._moving_span[0] <= time < self._moving_span[1]:
+            self._look_ahead(time)
+        units: dict[str, float] = {}
+        for movement in self._moving:
+            if isinstance(movement, Playback):
+                levels = movement.action_units(time).items()
+                units |= {unit: max(level, units.get(unit, 0.0)) for unit, level in levels}
+        return units
 
     @property
     def speech(self) -> list[TrueAct]:
@@ -226,6 +243,10 @@ class SimulatedPerson:
                 movement = self._mover.gesture(kind, start, intention.manner)
                 deeds.append(_Act(TrueAct(start, self.name, kind, movement.times[-1]), movement))
                 self._movements.append(movement)
+        if intention.play:
+            playback = Playback(self._script.track(intention.play), start)
+            deeds.append(_Act(TrueAct(start, self.name, "play", playback.end), playback))
+            self._movements.append(playback)
         if words := intention.words:
             end = start + self.voice.duration(words)
             deeds.append(_Act(TrueAct(start, self.name, "say", end, words)))

@@ -8,7 +8,7 @@ import numpy as np
 from nodalong.sim.people.style import expressiveness_spread
 
 Population: TypeAlias = Literal[
-    "typical", "shy", "slow", "fidgety", "contrary", "expressive", "impatient"
+    "typical", "still", "shy", "slow", "fidgety", "contrary", "expressive", "impatient"
 ]
 
 
@@ -30,6 +30,7 @@ class Traits(NamedTuple):
 
 POPULATIONS: dict[Population, Traits] = {
     "typical": Traits(),
+    "still": Traits(fidgeting=0.0),
     "shy": Traits(gesture_size_deg=4.5, reaction_time=0.7, expressiveness=0.6, silence=0.2),
     "slow": Traits(gesture_speed=0.6, walking_speed=0.65, reaction_time=2.0),
     "fidgety": Traits(fidgeting=25.0, backchannel=0.3),

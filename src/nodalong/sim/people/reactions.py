@@ -35,6 +35,7 @@ class Intention(NamedTuple):
     responses: tuple[Response, ...]
     words: str | None
     manner: GestureStyle
+    play: str | None = None
 
 
 def mentions(text: str, phrases: Iterable[str]) -> bool:
@@ -145,7 +146,7 @@ class Reactor:
         if self._happens(self._traits.contrariness):
             responses = tuple(_OPPOSITE.get(response, response) for response in responses)
         manner = GestureStyle(rule.size_deg, rule.cycles, rule.hold, emphasis)
-        return Intention(moment, responses, rule.say, manner)
+        return Intention(moment, responses, rule.say, manner, rule.play)
 
     def _backchannel(self, start: float, end: float) -> Intention | None:
         if not self._happens(self._traits.backchannel):

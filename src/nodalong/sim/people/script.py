@@ -1,12 +1,24 @@
 """One simulated person, as a scenario file describes them."""
 
 import math
+import os
+from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Annotated, Literal, Self, TypeAlias, TypeVar, get_args
 
-from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PrivateAttr,
+    StringConstraints,
+    ValidationInfo,
+    model_validator,
+)
 
 from nodalong.core.emotions import Emotion
 from nodalong.files.strict import Strict, spelled
+from nodalong.sim.people.playback import HeadTrack
 from nodalong.sim.people.populations import Population
 
 Response: TypeAlias = Literal[
@@ -47,12 +59,20 @@ def _clear_of_the_robot(place: tuple[float, float]) -> tuple[float, float]:
     return place
 
 
+def _beside_its_file(name: str, info: ValidationInfo) -> str:
+    folder = (info.context or {}).get("folder", Path())
+    if not os.path.isfile(path := folder / os.path.expanduser(name)):  # noqa: PTH111, PTH113
+        raise ValueError(f"there is no file {name!r}")
+    return str(path.resolve())
+
+
 T = TypeVar("T")
 Several: TypeAlias = Annotated[tuple[T, ...], BeforeValidator(_listed)]
 Emotions: TypeAlias = Several[Annotated[Emotion, _spelling(Emotion)]]
 Responses: TypeAlias = Several[Annotated[Response, _spelling(Response)]]
 Words: TypeAlias = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Phrase: TypeAlias = Annotated[Words, AfterValidator(_has_a_word)]
+HeadFile: TypeAlias = Annotated[Words, AfterValidator(_beside_its_file)]
 Chance: TypeAlias = Annotated[float, Field(ge=0, le=1)]
 Seconds: TypeAlias = Annotated[float, Field(ge=0, le=86_400)]
 Ratio: TypeAlias = Annotated[float, Field(ge=0.25, le=2.5)]
@@ -105,6 +125,7 @@ class Reaction(Strict):
 
     do: Responses = Field(default=(), description="These all start together.")
     say: Words | None = None
+    play: HeadFile | None = Field(default=None, description="A recorded movement of a real head.")
     during: bool = Field(
         default=False, description="Count the delay from the line's start, not its end."
     )
@@ -121,8 +142,8 @@ class Reaction(Strict):
             True
         ) != 1:
             raise ValueError("a reaction needs one trigger: hears or question, sees, or at")
-        if not (self.do or self.say):
-            raise ValueError("a reaction needs `do` or `say`. To ignore a line, use `do: nothing`")
+        if not (self.do or self.say or self.play):
+            raise ValueError("a reaction needs `do`, `say` or `play`. To ignore a line, use `do: nothing`")
         return self
 
 
@@ -136,6 +157,9 @@ class PersonScript(Strict):
     )
     population: Population = "typical"
     traits: TraitSettings = TraitSettings()
+    motion: HeadFile | None = Field(
+        default=None, description="A recording of a real head, in place of their own motion."
+    )
 
     route: Route = "approach"
     start: Place | None = Field(default=None, description="6 m for an approach.")
@@ -147,3 +171,17 @@ class PersonScript(Strict):
     stays: Seconds | None = Field(default=None, description="Seconds from stopping to walking out.")
 
     reactions: tuple[Reaction, ...] = ()
+
+    _tracks: Mapping[str, HeadTrack] = PrivateAttr(default={})
+
+    def with_tracks(self, read: Callable[[Path], HeadTrack]) -> Self:
+        """This person with the files of `motion` and `play` read, which `sim` cannot do itself."""
+        files = [self.motion, *(reaction.play for reaction in self.reactions)]
+        if not (unread := [file for file in files if file and file not in self._tracks]):
+            return self
+        loaded = self.model_copy()
+        loaded._tracks = {**self._tracks, **{file: read(Path(file)) for file in unread}}
+        return loaded
+
+    def track(self, file: str) -> HeadTrack:
+        return self._tracks[file]

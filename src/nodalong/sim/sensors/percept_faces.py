@@ -70,7 +70,7 @@ class _Reader:
         self.last_seen = sighting.state.time
         return self._depth.face(sighting, self.track, self._last_lit)
 
-    def face(self, sighting: FaceView, light: float) -> Face:
+    def face(self, sighting: FaceView, light: float, units: dict[str, float]) -> Face:
         _, state, _, column, row, width = sighting
         yaw, pitch, roll, smile, dx, dy, dz = next(self._noise)
         bias, gain = self._bias, self._gain
@@ -88,6 +88,7 @@ class _Reader:
             gain[2] * state.roll + bias[2] + size * roll,
             1 / (1 + math.exp((self._smile_middle - state.smile - size * smile) / _SMILE_WIDTH)),
             box=(column - width / 2, row - width / 2, width, width),
+            action_units=units or None,
         )
 
 
@@ -109,7 +110,7 @@ class SimulatedFaces(ClockedSensor):
         depth: bool = False,
     ) -> None:
         super().__init__(name, rate)
-        self._sight = Sight(people, camera)
+        self._people, self._sight = people, Sight(people, camera)
         self._light, self._depth = light, depth
         self._readers = [_Reader(own) for own in rng.spawn(len(people))]
         self._expressions = [ExpressionPercepts(person.emotion, rng) for person in people]
@@ -149,7 +150,8 @@ class SimulatedFaces(ClockedSensor):
             if dark:
                 percepts.append(reader.unlit_face(sighting))
                 continue
-            percepts.append(face := reader.face(sighting, light))
+            units = self._people[sighting.who].action_units(time)
+            percepts.append(face := reader.face(sighting, light, units))
             if time >= (expression := self._expressions[sighting.who]).due:
                 percepts.append(expression.read(face, state.smile, sighting.width))
         return Observation(self.name, time, tuple(percepts))
