@@ -31,6 +31,7 @@ from nodalong.runtime.settings import Settings
 from nodalong.scenarios.scenario import BUNDLED, load_scenarios
 from nodalong.sim.people.person import SimulatedPerson
 from nodalong.sim.people.script import PersonScript
+from tests.records.readers.test_head_table import ANGLES
 from tests.records.readers.test_openface import FULL
 from tests.records.readers.test_skeletons import bvh, kinectron
 from tests.records.readers.test_thermal_files import IMAGES, LAYOUTS
@@ -218,6 +219,7 @@ PARSERS = {
     "BVH": read("a.bvh", bvh),
     "skeleton JSON": read("a.json", lambda: kinectron(walk())),
     "OpenFace": read("a.csv", lambda: FULL),
+    "head angles": read("a.csv", lambda: ANGLES),
     "thermal grids": read("a.csv", lambda: LAYOUTS["captions"]),
     "thermal rows": read("a.csv", lambda: LAYOUTS["with times"]),
     "thermal TIFF": read("a.tif", thermal_tiff),

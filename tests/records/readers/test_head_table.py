@@ -7,7 +7,9 @@ import pytest
 import nodalong
 from nodalong.records.readers import read_file
 
-ANGLES = "time_s,yaw_deg,pitch_deg,roll_deg,smile,AU25\n0,10,-5,2,0.7,1\n0.04,,,,,\n0.08,11,355,3,0,\n"
+ANGLES = (
+    "time_s,yaw_deg,pitch_deg,roll_deg,smile,AU25\n0,10,-5,2,0.7,1\n0.04,,,,,\n0.08,11,355,3,0,\n"
+)
 
 
 def read(tmp_path, text):

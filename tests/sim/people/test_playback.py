@@ -67,7 +67,9 @@ def test_a_scenario_finds_its_recording_beside_it_and_a_bad_one_is_named(tmp_pat
 
 
 def test_a_scenario_is_ok_if_its_share_of_runs_pass(tmp_path):
-    fickle = "population: still, traits: {contrariness: 0.5}, reactions: [{question: true, do: nod}]"
+    fickle = (
+        "population: still, traits: {contrariness: 0.5}, reactions: [{question: true, do: nod}]"
+    )
     strict = nodalong.run_scenarios(scenario(tmp_path, fickle), seeds=10, jobs=1)
     assert 1 < strict.passed < 10 and not strict.ok
     for extra, ok in (0, True), (1, False):

@@ -65,9 +65,9 @@ def open_source(path: Path, options: ReadOptions, *, cropped: bool, body: bool) 
                 for time, joints in zip(motion.times.tolist(), motion.joints, strict=True)
             )
             return Source("skeletons", _by_time(bodies), ranked=True)
-        case FaceTracks(faces, times, has_smile):
+        case FaceTracks(faces, times, has_smile, kind):
             unmeasured = () if has_smile else ("smile",)
-            return Source("OpenFace table", _by_time(faces, times.tolist()), unmeasured=unmeasured)
+            return Source(kind, _by_time(faces, times.tolist()), unmeasured=unmeasured)
         case sequence:
             return Source("thermal", _thermal(sequence))
 

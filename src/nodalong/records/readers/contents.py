@@ -56,6 +56,7 @@ class FaceTracks:
     faces: tuple[Face, ...]
     times: Array
     has_smile: bool
+    kind: str = "OpenFace table"
 
 
 Contents: TypeAlias = Skeletons | ThermalSequence | FaceTracks

@@ -69,13 +69,13 @@ def _columns(table: Table, options: ReadOptions, units: list[str]) -> dict[str, 
         values = data.get(name, np.full(len(numbers), default))
         data[name] = np.where(np.isfinite(values), values, default)
     if clock is None:
-        data["time"] = _counted(data["face_id"]) / rate_of(table.path, options, USUAL_RATE)
+        data["time"] = counted(data["face_id"]) / rate_of(table.path, options, USUAL_RATE)
     else:
         data["time"] = clock_times(table, data["time"], options, USUAL_RATE)
     return data
 
 
-def _counted(ids: Array) -> Array:
+def counted(ids: Array) -> Array:
     """How many rows of the same face come before each row."""
     counts = np.zeros(len(ids))
     for face in np.unique(ids):

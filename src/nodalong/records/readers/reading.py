@@ -8,6 +8,7 @@ from nodalong.files.tables import Table, read_table
 from nodalong.files.text import read_lines
 from nodalong.records.readers.bvh import read_bvh
 from nodalong.records.readers.contents import Contents, ReadOptions
+from nodalong.records.readers.head_table import is_head_table, read_head_table
 from nodalong.records.readers.kinectron import MAX_JSON_CHARACTERS, read_kinectron
 from nodalong.records.readers.openface import is_openface, read_openface
 from nodalong.records.readers.skeleton_table import is_skeleton_table, read_skeleton_table
@@ -41,6 +42,8 @@ def _read_by_columns(table: Table, options: ReadOptions) -> Contents:
         raise InputError(f"{table.path} has no rows of data")
     if is_openface(table):
         return read_openface(table, options)
+    if is_head_table(table) and not is_skeleton_table(table):
+        return read_head_table(table, options)
     # Without a header, a skeleton is known only by its width, which a grid may share.
     if not (table.columns and is_skeleton_table(table)) and is_thermal_table(table):
         return read_thermal_table(table, options)
@@ -48,5 +51,6 @@ def _read_by_columns(table: Table, options: ReadOptions) -> Contents:
         return read_skeleton_table(table, options)
     raise InputError(
         f"{table.path} is not a skeleton table (columns such as Head_X), an OpenFace table "
-        "(pose_Rx, pose_Ry, pose_Rz) or a grid of temperatures in °C"
+        "(pose_Rx, pose_Ry, pose_Rz), a table of head angles (yaw_deg, pitch_deg, roll_deg) "
+        "or a grid of temperatures in °C"
     )

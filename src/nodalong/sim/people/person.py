@@ -71,7 +71,9 @@ class SimulatedPerson:
         )
         # The eyes make up for most of a drooping neck. A guess.
         droop = 0.35 * (self.style.head_droop - math.radians(10))
-        self.carriage = Carriage(self._locomotion, viewpoint, droop, trial, wanders=not script.motion)
+        self.carriage = Carriage(
+            self._locomotion, viewpoint, droop, trial, wanders=not script.motion
+        )
 
         self._reactor = Reactor(script.reactions, self.emotion, self.traits, trial)
         self._mover = Mover(self.traits, trial)
@@ -86,7 +88,9 @@ class SimulatedPerson:
 
         self._enters = math.inf if script.route == "absent" else script.enters
         if script.motion:
-            self._movements.append(Playback(script.track(script.motion), script.enters, endless=True))
+            self._movements.append(
+                Playback(script.track(script.motion), script.enters, endless=True)
+            )
         self._gone = math.inf
         self._exit: Walk | None = None
         self._prompt: tuple[str, ...] = ()

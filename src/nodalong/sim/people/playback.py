@@ -30,7 +30,13 @@ class HeadTrack:
         units = tuple(sorted({unit for face in faces for unit in face.action_units or ()}))
         rows = np.array(
             [
-                (f.yaw, f.pitch, f.roll, f.smile, *((f.action_units or {}).get(u, 0) for u in units))
+                (
+                    f.yaw,
+                    f.pitch,
+                    f.roll,
+                    f.smile,
+                    *((f.action_units or {}).get(u, 0) for u in units),
+                )
                 for f in faces
             ]
         )
@@ -64,7 +70,9 @@ class Playback:
 
     def action_units(self, time: float) -> dict[str, float]:
         row, weight = self._at(time)
-        return {unit: weight * level for unit, level in zip(self._track.units, row[4:], strict=True)}
+        return {
+            unit: weight * level for unit, level in zip(self._track.units, row[4:], strict=True)
+        }
 
     def _at(self, time: float) -> tuple[list[float], float]:
         if not self.times[0] <= time < self.times[1]:

@@ -143,7 +143,9 @@ class Reaction(Strict):
         ) != 1:
             raise ValueError("a reaction needs one trigger: hears or question, sees, or at")
         if not (self.do or self.say or self.play):
-            raise ValueError("a reaction needs `do`, `say` or `play`. To ignore a line, use `do: nothing`")
+            raise ValueError(
+                "a reaction needs `do`, `say` or `play`. To ignore a line, use `do: nothing`"
+            )
         return self
 
 
