@@ -1,5 +1,9 @@
 """What the interpreter tells the protocol and the dialog on each tick."""
 
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
 import msgspec
 
 from nodalong.core.cues import Cue, CueEnd, Meaning
@@ -16,6 +20,20 @@ class Partner(msgspec.Struct, frozen=True):
     last_seen: float
     engaged: bool
     emotion: EmotionScores | None = None  # The latest fused estimate.
+
+
+class Clarity(NamedTuple):
+    """How plainly a movement was meant, apart from when it came."""
+
+    odds: float  # The log of the odds that it was meant, and was not this person's usual motion.
+    settled: bool = True  # Whether it is over, so that no more evidence will come.
+    lips_moved: bool = False
+    repeated: bool = True  # Whether it went to and fro more than once, as a bob in speech does not.
+
+
+def at_face_value(meaning: Meaning) -> Clarity:
+    """With no track to judge by, a cue is clear from a confidence of 0.6, and never ignored."""
+    return Clarity(math.inf if meaning.confidence >= 0.6 else 0.0)
 
 
 class Situation(msgspec.Struct, frozen=True):
@@ -35,6 +53,9 @@ class Situation(msgspec.Struct, frozen=True):
     others: tuple[Partner, ...] = ()  # The nearest first.
     speaking_since: float | None = None  # Of speech that may be the partner's, while it lasts.
     cue_ends: tuple[CueEnd, ...] = ()
+    last_speech: tuple[float, float] | None = None  # The start and end of the latest that is over.
+    # Judges one of the partner's meanings by all that their head has done until now.
+    clarity: Callable[[Meaning], Clarity] = at_face_value
 
     @property
     def people(self) -> tuple[Partner, ...]:

@@ -25,6 +25,7 @@ class Desk:
         if isinstance(dialog, list):
             dialog = Dialog(steps=dialog)
         self.now, self.partner, self.moving_since = 0.0, None, None
+        self.state = {}  # Further fields of each situation.
         self.actions, self.cancelled, self.steps = [], [], []
         self._fails, self._hangs, self._ends, self._ticks = fails, hangs, {}, 0
         self.encoder = Encoder(self._receive)
@@ -47,6 +48,7 @@ class Desk:
         for report in due:
             del self._ends[report.action_id]
         self.encoder.update(self.now, due)
+        news |= self.state
         self.run.update(Situation(self.now, self.partner, moving_since=self.moving_since, **news))
 
     def wait(self, seconds):
@@ -69,6 +71,13 @@ class Desk:
 
     def hear(self, words, confidence=1.0):
         self.tick(heard=(Heard(self.now + TICK, 1, words, confidence),))
+        return self
+
+    def speak(self):
+        """The person starts to speak, or stops if they are speaking."""
+        since = self.state.get("speaking_since")
+        self.state["speaking_since"] = self.now if since is None else None
+        self.state["last_speech"] = None if since is None else (since, self.now)
         return self
 
     def finish(self):

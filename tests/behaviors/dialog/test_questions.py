@@ -61,7 +61,8 @@ def test_a_smile_with_a_shake_is_a_no():
 
 
 def test_a_faint_nod_beats_a_smile_and_gives_way_to_a_shake():
-    assert reply(Desk([ASK]).wait(3).cue("smile").cue("nod", confidence=0.5)) == "Yes."
+    desk = Desk([ASK]).wait(3).cue("smile").cue("nod", confidence=0.5).after("Just to be sure.")
+    assert reply(desk.after("Ready?").wait(0.6).cue("nod", confidence=0.5)) == "Yes."
     assert reply(Desk([ASK]).wait(3).cue("nod", confidence=0.5).wait(0.3).cue("shake")) == "No."
 
 
@@ -130,3 +131,60 @@ def test_the_language_sets_the_voice_and_the_built_in_lines():
     lines = Desk(Dialog(language="DE", steps=[ASK])).finish().of(Say)
     assert {line.language for line in lines} == {"de"}
     assert lines[1].text.startswith("Entschuldigung")
+
+
+CHECKED = ["Ready?", "Just to be sure.", "Ready?"]
+
+
+def checked(desk):
+    return desk.after("Just to be sure.").after("Ready?").wait(0.6)
+
+
+def test_a_check_uses_up_no_retry():
+    desk = Desk([ASK | {"again": "Well?"}]).wait(3).cue("nod", confidence=0.5).finish()
+    assert desk.said == [*CHECKED, "Well?", "Silence."]
+
+
+def test_a_question_with_no_timeout_goes_on_waiting_after_a_check():
+    desk = Desk([ONCE | {"timeout": "never"}]).wait(3).cue("nod", confidence=0.5).wait(60)
+    assert desk.cue("shake").finish().said == [*CHECKED, "No."]
+
+
+@pytest.mark.parametrize(("words", "line"), [("No, I would rather not", "No."), ("Yes", "Yes.")])
+def test_a_bob_during_speech_waits_for_the_words(words, line):
+    desk = Desk([ONCE]).wait(2.3).speak().wait(0.4).cue("nod", confidence=0.5).wait(2).speak()
+    assert desk.wait(0.5).hear(words + ", thank you very much").finish().said == ["Ready?", line]
+
+
+def test_a_clear_nod_with_a_spoken_no_is_asked_about_and_the_words_win():
+    def conflict(desk):
+        return desk.speak().wait(0.4).cue("nod").speak().wait(0.4).hear("no")
+
+    desk = conflict(checked(conflict(Desk([ONCE]).wait(2.3))))
+    assert desk.finish().said == [*CHECKED, "No."]
+
+
+def test_a_nod_does_not_turn_doubt_into_a_yes():
+    desk = Desk([ONCE]).wait(2.3).speak().wait(0.4).cue("nod").speak().wait(0.4).hear("maybe")
+    assert desk.finish().said == ["Ready?", "Silence."]
+
+
+@pytest.mark.parametrize(("word", "line"), [("yes", "Yes."), ("correct", "Silence.")])
+def test_a_word_spotted_in_long_speech_is_checked(word, line):
+    def spotted(desk):
+        return desk.speak().wait(2).speak().wait(0.3).hear(word)
+
+    assert spotted(checked(spotted(Desk([ONCE]).wait(2.3)))).finish().said == [*CHECKED, line]
+
+
+def test_a_strict_question_takes_only_a_confirmed_yes():
+    def answered(first):
+        return Desk([ONCE | {"strict": True}]).wait(3).cue(first)
+
+    assert answered("nod").finish().said == [*CHECKED, "Silence."]
+    assert checked(answered("nod")).hear("yes").finish().said == [*CHECKED, "Yes."]
+    assert reply(checked(answered("nod")).cue("shake")) == "No."
+    assert reply(checked(answered("nod")).cue("nod", confidence=0.5)) == "Silence."
+    assert reply(answered("nod").wait(0.5).cue("nod")) == "Silence."  # One long nod is not two.
+    assert reply(answered("smile")) == "Silence."
+    assert answered("shake").finish().said == ["Ready?", "No."]

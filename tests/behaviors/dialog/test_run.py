@@ -135,14 +135,18 @@ def test_python_steps_are_checked_like_yaml():
 
 
 @pytest.mark.parametrize(
-    "parts",
+    ("language", "parts"),
     [
-        ("Ask Dr. Lee, e.g. at 3.5 m.", "“Why?”", "Go!"),
-        ("Am 3. Mai kommt sie.", "Gut."),
-        ("It costs 20.", "Is that fine?"),
-        ("So am I.", "Are you?"),
-        ("こんにちは。", "元気ですか？"),
+        ("en", ("Ask Dr. Lee, e.g. at 3.5 m.", "“Why?”", "Go!")),
+        ("en", ("It costs 20.", "Is that fine?")),
+        ("en", ("So am I.", "Are you?")),
+        ("en-GB", ("We open at 9 a.m. Monday to Friday.", "It takes approx. 5 minutes.")),
+        ("de", ("Am 3. Mai kommt sie.", "Gut.")),
+        ("de", ("Es gibt Obst, z. B. Äpfel bzw. Birnen.", "Sind ca. 5 Stück genug?")),
+        ("fr", ("Bonjour M. Martin.", "Un fruit, p. ex. Golden ?")),
+        ("nl", ("Dag dhr. Smit.", "Wilt u bijv. Cola?")),
+        ("ja", ("こんにちは。", "元気ですか？")),
     ],
 )
-def test_lines_split_into_sentences(parts):
-    assert sentences("\n".join(parts)) == parts
+def test_lines_split_into_sentences(language, parts):
+    assert sentences("\n".join(parts), language) == parts

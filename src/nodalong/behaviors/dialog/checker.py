@@ -130,7 +130,7 @@ class _Checker:
         if not (phrases.retry and phrases.repair):
             error = unknown_name("language", dialog.language, LANGUAGES)
             yield ("language",), f"{error}. For another, give `retry` and `repair` under `phrases`"
-        yield from self._variables(("phrases",), inserted_in(phrases.retry))
+        yield from self._variables(("phrases",), inserted_in(phrases.retry + phrases.check))
         for name in {MAIN, FEEDBACK} & dialog.parts.keys():
             yield ("parts", name), f"a part cannot be called {name!r}"
 

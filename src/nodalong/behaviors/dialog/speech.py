@@ -1,5 +1,6 @@
 """Speaking sentence by sentence, while watching for feedback."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 
@@ -7,6 +8,7 @@ from nodalong.behaviors.dialog.routine import StepBehaviour
 from nodalong.behaviors.dialog.stage import Waiting
 from nodalong.behaviors.dialog.steps import SayStep, Speech
 from nodalong.behaviors.dialog.text import sentences
+from nodalong.behaviors.dialog.weighing import reason_for
 from nodalong.core.actions import Say
 from nodalong.core.cues import MEANING_KINDS, Meaning, MeaningKind
 from nodalong.core.handles import Handle
@@ -20,24 +22,20 @@ def say(routine: StepBehaviour, step: SayStep) -> Waiting[None]:
             yield from speaker.react(speaker.noticed.pop(next(iter(speaker.noticed))))
 
 
-def reason_for(meaning: Meaning) -> str:
-    cues = " and ".join(meaning.cues).replace("_", " ") or "a cue"
-    return f"{cues} at {meaning.start:.1f} s meant {meaning.kind}"
-
-
 class Speaker:
     """Speaks for one step. An interrupted sentence is said again once the robot has reacted."""
 
     def __init__(self, routine: StepBehaviour, step: Speech) -> None:
         self.routine, self.stage = routine, routine.stage
         self.noticed: dict[MeaningKind, Meaning] = {}  # To react to, when the time comes.
+        self.due = math.inf  # When to `watch` again, even with no news.
         self._step = step
         self._gesture = self.stage.start_gesture(step.gesture) if step.gesture else None
         self._reactions: Counter[MeaningKind] = Counter()
 
     def wording(self, wordings: Sequence[str]) -> list[str]:
         """The sentences of one wording. Variables go in afterwards, and never split one."""
-        chosen = sentences(wordings[self.stage.pick(wordings)])
+        chosen = sentences(wordings[self.stage.pick(wordings)], self.stage.dialog.language)
         return [text for sentence in chosen if (text := self.stage.fill(sentence).strip())]
 
     def speak(self, sentence: str) -> Waiting[None]:
@@ -47,7 +45,7 @@ class Speaker:
             while (
                 not (answered := self.cut_short()) and not self._objection() and not handle.finished
             ):
-                yield None
+                yield self.due
             stage.spoke_until = stage.now if handle.ended is None else handle.ended
             stage.cancel(handle)
             if answered or not (objection := self._objection()):

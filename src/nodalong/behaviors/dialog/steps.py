@@ -93,6 +93,7 @@ class AskStep(Speech):
     retries: int = Field(default=1, ge=0, le=20, description="How often to ask again.")
     again: Wordings = Field(default=(), description="The wording of a retry.")
     early: Seconds = Field(default=1.0, description="A nod counts this long before the end.")
+    strict: bool = Field(default=False, description="For consent: a yes must be given twice.")
     store: Name | None = Field(default=None, description="A variable for the answer.")
 
     def branches(self) -> Iterator[Branch]:

@@ -39,7 +39,8 @@ def _lines(step: s.DialogStep, dialog: Dialog) -> tuple[str, ...]:
             return step.say
         case s.AskStep():
             phrases = dialog.all_phrases()
-            return step.ask + (step.again or phrases.retry + phrases.repair if step.retries else ())
+            again = step.again or phrases.retry + phrases.repair
+            return step.ask + phrases.check + (again if step.retries else ())
         case s.BehaviourStep():
             return (f"(Whatever the Python behaviour {step.behaviour} says.)",)
     return ()

@@ -4,28 +4,33 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 
+from sentencex import segment
+
 from nodalong.files.strict import folded
 
 _BRACES = re.compile(r"\{\{|\}\}|\{([^{}]*)\}")
-_STOP = re.compile(r"[.!?…]+[\"'”’»)]*\s+|[。！？]+[」』”]*\s*")
-# A full stop after a title, an initial or a German ordinal does not end a sentence.
-_SHORT_FORM = re.compile(
-    r"\b(Mr|Mrs|Ms|Dr|Prof|St|Mme|Sr|Sra|Nr|e\.g|i\.e|[A-HJ-Z]|([Aa]m|[Ii]m|[Dd]e[mnr]) \d+)\. $"
-)
+# The library may cut after these: "a.m.", a number in a list, and a few other short forms.
+_SHORT_FORM = re.compile(r"(\b\w{1,2}\.\w{1,2}|^\d+|\b(approx|aprox|ca|[Öö]rn|vb))\.$")
+_AFTER_A_UNIT = re.compile(r"(?<=\d [ms]\.) (?=[\"“A-Z])")  # It takes these for short forms.
 _ASKING = re.compile(r"[?？][!\"'”’»)」]*$")
 _COMPARISON = re.compile(r"(over|under)\s+(-?\d+(?:[.,]\d+)?)", re.IGNORECASE)
 
 
 @lru_cache(maxsize=1024)
-def sentences(line: str) -> tuple[str, ...]:
-    line = " ".join(line.split())
-    found, start = [], 0
-    for stop in _STOP.finditer(line):
-        end = stop.end()
-        if not line[end : end + 1].islower() and not _SHORT_FORM.search(line[:end][-10:]):
-            found.append(line[start:end].strip())
-            start = end
-    return tuple(filter(None, [*found, line[start:]]))
+def sentences(line: str, language: str = "en") -> tuple[str, ...]:
+    """Where there is doubt the line stays whole, since a pause within a sentence is worse."""
+    found: list[str] = []
+    for piece in segment(language.partition("-")[0], " ".join(line.split())):
+        if found and _goes_on(found[-1].rstrip(), piece.lstrip()):
+            found[-1] += piece
+        else:
+            found.append(piece)
+    return tuple(filter(None, (s.strip() for each in found for s in _AFTER_A_UNIT.split(each))))
+
+
+def _goes_on(before: str, after: str) -> bool:
+    counted = before.endswith(".") and after[:1].isdigit()
+    return counted or after[:1].islower() or _SHORT_FORM.search(before) is not None
 
 
 def is_question(sentence: str) -> bool:

@@ -11,6 +11,8 @@ from nodalong.behaviors.interpreter.oscillation import Context, Nod, Shake
 from nodalong.behaviors.interpreter.settings import InterpreterSettings
 from nodalong.behaviors.interpreter.shake_scorer import ShakeJudge, is_shake
 from nodalong.behaviors.interpreter.table import action_unit
+from nodalong.behaviors.situation import Clarity, at_face_value
+from nodalong.core.cues import Meaning
 from nodalong.core.emotions import EMOTIONS
 from nodalong.core.percepts import EmotionScores, Face
 
@@ -89,6 +91,9 @@ class CueDetector:
         if self._up.state == "rising":  # In some tables it is an answer.
             start = min(start, self._up.since)
         return start if start < math.inf else None
+
+    def clarity(self, meaning: Meaning) -> Clarity:
+        return at_face_value(meaning)
 
     @property
     def looks_away(self) -> bool:

@@ -16,7 +16,7 @@ from nodalong.behaviors.interpreter.meanings import Sign
 from nodalong.behaviors.interpreter.oscillation import NOD, SHAKE
 from nodalong.behaviors.interpreter.settings import InterpreterSettings
 from nodalong.behaviors.interpreter.tracked_person import TrackedPerson
-from nodalong.behaviors.situation import Situation
+from nodalong.behaviors.situation import Situation, at_face_value
 from nodalong.core.cues import CUE_KINDS, Cue, CueEnd, Meaning, is_cue
 from nodalong.core.errors import unknown_name
 from nodalong.core.inbox import OperatorInput
@@ -48,6 +48,7 @@ class Interpreter:
         self._settings = settings or InterpreterSettings()
         self._attention = Attention(self._settings, walkers_only)
         self._speaking_since: float | None = None
+        self._last_speech: tuple[float, float] | None = None
 
     def update(
         self, now: float, percepts: Sequence[Percept], operator: Sequence[OperatorInput] = ()
@@ -93,7 +94,9 @@ class Interpreter:
         moving_since = reader.moving_since() if reader else None
         partner, ongoing = encounter.partner(now), encounter.fusion.ongoing
         news = cues, meanings, tuple(heard), moving_since, ongoing
-        return Situation(now, partner, *news, attention.others, self._speaking_since, ends)
+        clarity = reader.clarity if reader else at_face_value
+        rest = attention.others, self._speaking_since, ends, self._last_speech, clarity
+        return Situation(now, partner, *news, *rest)
 
     def finish(self, now: float) -> tuple[CueEnd, ...]:
         """End the cues that still go on, as at the end of a trial."""
@@ -105,6 +108,8 @@ class Interpreter:
     def _hear_voice(self, voice: VoiceActivity) -> None:
         encounter = self._attention.encounter
         if not voice.speaking:
+            if self._speaking_since is not None:
+                self._last_speech = self._speaking_since, voice.time
             self._speaking_since = None
         elif voice.person is None or (encounter and voice.person == encounter.sighting.track):
             self._speaking_since = voice.time

@@ -1,0 +1,163 @@
+"""Reading what was said for the answer to a question."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Literal, NamedTuple, TypeAlias
+
+from nodalong.behaviors.dialog.languages import Phrases, built_in
+from nodalong.behaviors.dialog.steps import AskStep
+from nodalong.behaviors.dialog.text import alternatives, is_question
+
+# Chinese and Japanese have no spaces, so each of their characters counts as a word.
+_TOKEN = re.compile(r"[,.;:!?、。]|[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
+_PAUSES = frozenset(",.;:!?、。")
+# Recognisers differ in whether they write apostrophes, and Turkish has two letters i.
+_SPELLING = str.maketrans({"'": None, "’": None, "\u0307": None, "ı": "i"})
+# These are guesses.
+FEW_WORDS = 6  # An answer may go on for this many words that are not understood.
+NEGATION_REACH = 4  # Words from "not" to the word that it turns round.
+SLOW_SPEECH = (0.55, 0.075)  # Seconds that speech may take: in all, and for each byte of its text.
+
+# A likely answer is taken if it is given twice. A doubtful one never is.
+Certainty: TypeAlias = Literal["sure", "likely", "doubtful"]
+
+
+class Reading(NamedTuple):
+    branch: str
+    certainty: Certainty
+
+
+class _Term(NamedTuple):
+    """A listed phrase, or one word that is not listed."""
+
+    kind: str  # One of a language's kinds of wording, or own, pause or unknown.
+    branch: str = ""
+
+
+class Vocabulary:
+    """The words that one question listens for, and the answer that an utterance gives."""
+
+    def __init__(self, step: AskStep, phrases: Phrases, language: str) -> None:
+        self._wanted = {branch.name for branch in step.branches()}
+        own = {word: alternatives(case)[0] for case in step.words for word in alternatives(case)}
+        heeded = {"confused", "doubt", "negation", *self._wanted}
+        if "yes" in heeded:
+            heeded.add("no")  # Or else "not correct" would be heard as "correct".
+        kinds = ("yes", "no", "confused", "doubt", "negation")
+        listed = [word for kind in kinds if kind in heeded for word in getattr(phrases, kind)]
+        self.words = tuple(dict.fromkeys([*listed, *own]))
+        self._given = {kind: getattr(phrases, kind) for kind in kinds}
+        self._own, self._language = own, language
+
+    def read(self, heard: str, seconds: float | None = None) -> Reading | None:
+        """The answer in an utterance that took `seconds`, if that is known.
+
+        A recogniser that only spots words leaves the others out. Then the time gives them away.
+        """
+        terms = self._terms(heard)
+        partial = len(terms) == 1 and seconds is not None and seconds > _longest(heard)
+        reading = _own_answer(terms) or _yes_or_no(terms, partial, is_question(heard))
+        return reading if reading and reading.branch in {"confused", *self._wanted} else None
+
+    def _terms(self, heard: str) -> list[_Term]:
+        """Longer phrases are found first, so that "not sure" is not "sure"."""
+        lexicon = _lexicon(self._language, tuple(self._given.items()), tuple(self._own.items()))
+        tokens = _tokens(heard)
+        found: dict[int, _Term] = {}
+        free = [True] * len(tokens)
+        for length in range(min(max(map(len, lexicon), default=0), len(tokens)), 0, -1):
+            for at in range(len(tokens) - length + 1):
+                term = lexicon.get(tokens[at : at + length])
+                if term and all(free[at : at + length]):
+                    found[at], free[at : at + length] = term, [False] * length
+        for at, token in enumerate(tokens):
+            if free[at]:
+                found[at] = _Term("pause" if token in _PAUSES else "unknown")
+        return [found[at] for at in sorted(found)]
+
+
+@lru_cache(maxsize=64)
+def _lexicon(
+    language: str, given: tuple[tuple[str, tuple[str, ...]], ...], own: tuple[tuple[str, str], ...]
+) -> dict[tuple[str, ...], _Term]:
+    """Where a phrase is of two kinds, the later one holds."""
+    lexicon = {_tokens(w): _Term(k) for k in ("filler", "hedge") for w in built_in(language, k)}
+    assents = built_in(language, "assent")
+    for kind, words in given:
+        lexicon |= {
+            _tokens(word): _Term("assent" if kind == "yes" and word in assents else kind)
+            for word in words
+        }
+    return lexicon | {_tokens(word): _Term("own", branch) for word, branch in own}
+
+
+def _tokens(text: str) -> tuple[str, ...]:
+    folded = unicodedata.normalize("NFKC", text).casefold().translate(_SPELLING)
+    return tuple(_TOKEN.findall(folded))
+
+
+def _longest(text: str) -> float:
+    return SLOW_SPEECH[0] + SLOW_SPEECH[1] * len(text.encode())
+
+
+def _count(terms: Iterable[_Term], *kinds: str) -> int:
+    return sum(term.kind in kinds for term in terms)
+
+
+def _is_negated(terms: list[_Term], at: int) -> bool:
+    """Whether "not" or "no" stands shortly before this term, in the same clause."""
+    for term in reversed(terms[max(at - NEGATION_REACH, 0) : at]):
+        if term.kind in ("pause", "own"):
+            return False
+        if term.kind in ("negation", "no"):
+            return True
+    return False
+
+
+def _opens(terms: list[_Term], *kinds: str) -> bool:
+    """Whether such a term comes first, and little follows that is not understood."""
+    first = next((term for term in terms if term.kind not in ("filler", "pause")), None)
+    return first is not None and first.kind in kinds and _count(terms, "unknown") <= FEW_WORDS
+
+
+def _own_answer(terms: list[_Term]) -> Reading | None:
+    """One of the question's own words. "Yes, tea" is tea, and so is "not coffee, tea"."""
+    named = [at for at, term in enumerate(terms) if term.kind == "own"]
+    chosen = [at for at in named if not _is_negated(terms, at)]
+    if not chosen:
+        return None
+    branch = terms[chosen[-1]].branch
+    # Many languages put the negation last.
+    denied = len(chosen) == len(named) and _count(terms[chosen[-1] :], "negation", "no")
+    if denied or any(terms[at].branch != branch for at in chosen):
+        return Reading(branch, "doubtful")
+    unclear = _count(terms, "doubt") or _count(terms, "unknown") > 2 * FEW_WORDS
+    return Reading(branch, "likely" if unclear else "sure")
+
+
+def _yes_or_no(terms: list[_Term], partial: bool, asking: bool) -> Reading | None:
+    agreeing = [at for at, term in enumerate(terms) if term.kind in ("yes", "assent")]
+    standing = [at for at in agreeing if terms[at].kind == "yes" or not _is_negated(terms, at)]
+    brief = _count(terms, "unknown") <= FEW_WORDS
+    if _count(terms, "doubt", "confused"):
+        if _opens(terms, "no"):
+            return Reading("no", "likely")
+        return Reading("confused", "sure") if brief else None
+    if standing and _count(terms, "no", "negation"):
+        refuses = _opens(terms, "no", "negation") and terms[standing[-1]].kind == "assent"
+        return Reading("no", "likely") if refuses else Reading("yes", "doubtful")
+    if standing:
+        missed_not = partial and not _count(terms, "yes")
+        if asking or missed_not or _count(terms, "hedge"):
+            return Reading("yes", "doubtful")
+        return Reading(
+            "yes", "sure" if _opens(terms, "yes", "assent") and not partial else "likely"
+        )
+    if _count(terms, "no"):
+        return Reading("no", "sure" if _opens(terms, "no", "negation") else "likely")
+    if _count(terms, "negation") and brief:
+        plain = _opens(terms, "negation") and (agreeing or not _count(terms, "unknown"))
+        return Reading("no", "sure" if plain and not partial else "likely")
+    return None
