@@ -90,7 +90,11 @@ def test_a_table_of_faces_gives_all_three_tables(tmp_path):
 
     (shake,) = [row for row in table("cues") if row["cue"] == "shake"]
     assert shake["person"] == "1"
-    assert 1.8 < float(shake["start_s"]) < float(shake["end_s"]) <= float(shake["detected_s"]) < 3.5
+    assert 1.8 < float(shake["start_s"]) < float(shake["detected_s"]) < 3.5
+    assert float(shake["end_s"]) == pytest.approx(3, abs=0.2)
+    (smile,) = [row for row in table("cues") if row["cue"] == "smile"]
+    assert float(smile["start_s"]) == 0 < float(smile["detected_s"]) < 0.5
+    assert float(smile["end_s"]) == pytest.approx(119 / 30, abs=1e-3)
 
 
 def test_a_video_and_a_still_of_a_smile_and_a_video_of_nobody(tmp_path):

@@ -1,7 +1,10 @@
 """Cues are what a person did. Meanings are what that is taken to say."""
 
 import re
+from collections.abc import Iterable
 from typing import Literal, TypeAlias, get_args
+
+from msgspec.structs import replace
 
 from nodalong.core.value import Value
 
@@ -41,6 +44,12 @@ class CueEnd(Value, frozen=True):
     kind: str
     start: float
     end: float
+
+
+def with_ends(cues: Iterable[Cue], ends: Iterable[CueEnd]) -> list[Cue]:
+    """The cues, each with its true `end`, which may be later than its `time`."""
+    known = {(each.person, each.kind, each.start): each.end for each in ends}
+    return [replace(cue, end=known.get((cue.person, cue.kind, cue.start), cue.end)) for cue in cues]
 
 
 class Meaning(Value, frozen=True):

@@ -91,13 +91,17 @@ class VoiceActivity(Value, frozen=True):
 
 
 class Detection(Value, frozen=True):
-    """A cue that another lab's detector saw, from `start` until `time`."""
+    """A cue that another lab's detector saw, from `start` until `time`.
+
+    If it is `ongoing`, a later detection with the same `start` that is not gives its end.
+    """
 
     time: float
     person: int
     cue: str
     start: float
     confidence: float = 1.0
+    ongoing: bool = False
 
 
 Percept: TypeAlias = (

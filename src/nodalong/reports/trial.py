@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from nodalong.core.actions import Gesture, Say
-from nodalong.core.cues import Cue, Meaning
+from nodalong.core.cues import Meaning
 from nodalong.core.decisions import Outcome, Phase, Step
 from nodalong.core.inbox import OperatorInput
 from nodalong.core.percepts import (
@@ -28,6 +28,7 @@ from nodalong.reports.emotions import EmotionHistory
 from nodalong.reports.lanes import PersonSeries, cue_lane, distance_lane, track_lanes
 from nodalong.reports.page import rendered, write_page
 from nodalong.reports.player import HOLD_SECONDS, Player
+from nodalong.runtime.whole_cues import whole_cues
 
 MAX_PEOPLE_AT_ONCE = 3  # Who get lanes of their own. The player shows everybody.
 _AFTER_JUDGING = ("respond", "leave")
@@ -87,6 +88,7 @@ class _Trial:
         self.end = recording.summary.duration
         self.player = Player(self.end, recording.header.sensors)
         self.events: list[object] = []
+        self._cues = whole_cues(recording)
         self.emotions: list[EmotionScores] = []
         self._people: dict[str, PersonSeries] = {}
         self._truths: dict[str, PersonSeries] = {}
@@ -128,7 +130,7 @@ class _Trial:
         yield SpanLane("Speech", self.speech)
         yield SpanLane("Gestures", self.gestures)
         yield transcript.meaning_lane(self.events)
-        yield cue_lane(event for event in self.events if isinstance(event, Cue))
+        yield cue_lane(self._cues)
         yield transcript.truth_lane(self.events)
         yield from self._people_lanes()
 

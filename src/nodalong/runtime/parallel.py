@@ -1,4 +1,4 @@
-"""Running independent simulations on this machine's cores, or on a Dask cluster."""
+"""Running independent tasks on this machine's cores, or on a Dask cluster."""
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
@@ -27,18 +27,23 @@ def run_all(
     *,
     jobs: int | None = None,
     scheduler: str | None = None,
+    ordered: bool = True,
 ) -> Iterator[Result]:
-    """Results in the order of the tasks, wherever they ran. `jobs` is every core by default."""
+    """Results in the order of the tasks, wherever they ran. `jobs` is every core by default.
+
+    Without `ordered`, each result comes as soon as it is ready.
+    """
     if jobs is not None and jobs < 1:
         raise InputError(f"jobs must be at least 1, and not {jobs}")
     if scheduler:
-        return _on_cluster(function, tasks, scheduler)
+        return _on_cluster(function, tasks, scheduler, ordered)
     if jobs == 1 or len(tasks) < 2:
         return _here(function, tasks)
     from joblib import Parallel, cpu_count, delayed
 
     # joblib's workers need no `if __name__ == "__main__"` in a user's script, and use one thread.
-    pool = Parallel(min(jobs or cpu_count(), len(tasks)), return_as="generator")
+    returned = "generator" if ordered else "generator_unordered"
+    pool = Parallel(min(jobs or cpu_count(), len(tasks)), return_as=returned)
     results: Iterator[Result] = pool(delayed(function)(task) for task in tasks)
     return results
 
@@ -53,10 +58,10 @@ def _here(function: Callable[[Task], Result], tasks: Sequence[Task]) -> Iterator
 
 
 def _on_cluster(
-    function: Callable[[Task], Result], tasks: Sequence[Task], address: str
+    function: Callable[[Task], Result], tasks: Sequence[Task], address: str, ordered: bool
 ) -> Iterator[Result]:
     try:
-        from distributed import Client, KilledWorker
+        from distributed import Client, KilledWorker, as_completed
     except ImportError as error:
         raise MissingExtraError("--scheduler", "cluster") from error
     try:
@@ -71,6 +76,9 @@ def _on_cluster(
         _check_cluster(client, address)
         futures = client.map(function, tasks, pure=False)[::-1]
         try:
+            if not ordered:
+                waiting, futures = as_completed(futures), []  # type: ignore[no-untyped-call]
+                yield from (future.result() for future in waiting)
             while futures:
                 yield futures.pop().result()
         except CancelledError as error:

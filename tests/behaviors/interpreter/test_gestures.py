@@ -146,11 +146,12 @@ def restless(seed):
 def test_cues_are_causal_and_well_formed(seed, cut):
     faces = restless(seed)
     whole, now = cues_in(faces), faces[cut].time
-    assert [c for c in cues_in(faces[: cut + 1]) if c.time < now] == [
-        c for c in whole if c.time < now
+    assert [replace(c, end=0) for c in cues_in(faces[: cut + 1]) if c.time < now] == [
+        replace(c, end=0) for c in whole if c.time < now
     ]
+    assert all(cue.end <= cue.time for cue in cues(run(faces)))
     for cue in whole + cues(run(faces)):
-        assert cue.start <= cue.end <= cue.time
+        assert cue.start <= min(cue.end, cue.time)
         assert 0.5 <= cue.confidence <= 1
 
 

@@ -122,6 +122,7 @@ class CueDetector:
             oscillation.update(now, angle.finish())
             oscillation.rest(now)
         for hold in self._up, self._down, self._tilt, self._smile, *self._units.values():
+            hold.update(self.time, 0.0)  # It ended when it was last seen.
             hold.update(now, 0.0)
         self._away.update(now, self._turned)
         self._show_emotion(None, now, 0.0)

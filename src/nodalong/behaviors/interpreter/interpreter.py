@@ -17,7 +17,7 @@ from nodalong.behaviors.interpreter.oscillation import NOD, SHAKE
 from nodalong.behaviors.interpreter.settings import InterpreterSettings
 from nodalong.behaviors.interpreter.tracked_person import TrackedPerson
 from nodalong.behaviors.situation import Situation, at_face_value
-from nodalong.core.cues import CUE_KINDS, Cue, CueEnd, Meaning, is_cue
+from nodalong.core.cues import CUE_KINDS, Cue, CueEnd, Meaning, is_cue, with_ends
 from nodalong.core.errors import unknown_name
 from nodalong.core.inbox import OperatorInput
 from nodalong.core.percepts import (
@@ -136,8 +136,7 @@ class Interpreter:
     def _see_detection(self, found: Detection, now: float) -> None:
         encounter = self._attention.encounter
         if encounter and encounter.sighting.track == found.person:
-            sign = Sign(found.start, found.time, found.confidence)
-            encounter.evidence.report(found.cue, sign, now)
+            encounter.evidence.detect(found, now)
 
     def _partners_words(self, words: Heard) -> list[Heard]:
         encounter = self._attention.encounter
@@ -177,6 +176,7 @@ def _collect_ends(encounter: Encounter, now: float) -> tuple[CueEnd, ...]:
 def cues_in(faces: Iterable[Face], settings: InterpreterSettings | None = None) -> list[Cue]:
     """The cues in one person's track, each at the time of the frame that revealed it.
 
+    Each has its true end, which may be later than that.
     Gestures are read from the first frame to the last, whether or not the person has arrived.
     """
     settings = settings or InterpreterSettings()
@@ -202,6 +202,7 @@ def cues_in(faces: Iterable[Face], settings: InterpreterSettings | None = None) 
                 cues += _collect(presence.encounter, face.time)
     if watched and watched.reader:
         watched.reader.miss(watched.reader.time)
-        cues += watched.evidence.cues
+        watched.evidence.finish_all(watched.reader.time, watched.reader.time)
+        cues += with_ends(watched.evidence.cues, watched.evidence.ends)
     cues += (cue for encounter in presence.ended for cue in encounter.evidence.cues)
     return sorted(cues, key=lambda cue: cue.time)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from nodalong.behaviors.interpreter.table import MeaningTable, Rule
 from nodalong.core.cues import Cue, CueEnd, Meaning, MeaningKind, is_cue
+from nodalong.core.percepts import Detection
 
 ONGOING = math.inf
 
@@ -60,6 +61,18 @@ class Evidence:
             del self._unfinished[name]
             self.ends.append(CueEnd(now, self.person, name, sign.start, max(end, sign.start)))
             self.changed = True
+
+    def detect(self, found: Detection, now: float) -> None:
+        """Report a detector's cue, or end the one that it said was going on."""
+        sign = self._unfinished.get(found.cue)
+        if sign is None or sign.start != found.start:
+            if sign and found.start > sign.start:  # Its end never came.
+                sign.end = min(sign.end, found.start)
+            sign = Sign(found.start, ONGOING if found.ongoing else found.time, found.confidence)
+            self.report(found.cue, sign, now, lasting=found.ongoing)
+        elif not found.ongoing:
+            sign.end = found.time
+            self.finish(found.cue, sign, found.time, now)
 
     def finish_all(self, last_seen: float, now: float) -> None:
         for name, sign in list(self._unfinished.items()):
