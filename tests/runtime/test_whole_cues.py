@@ -42,7 +42,7 @@ def test_a_recording_without_ends_gets_them_from_its_percepts(tmp_path):
     (act,) = (each for each in Recording(path).items(TrueAct) if each.kind == "smile")
     for recording in Recording(path), WithoutEnds(path):
         (smile,) = (cue for cue in whole_cues(recording) if cue.kind == "smile")
-        assert (smile.start, smile.end) == pytest.approx((act.start, act.end), abs=0.6)
+        assert (smile.start, smile.end) == pytest.approx((act.time, act.end), abs=0.6)
         assert smile.time < smile.start + 0.5
 
 

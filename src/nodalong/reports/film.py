@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 RATE = 30  # Constant, since ELAN steps through a video by one frame's length.
 _SOUND_RATE = 16_000
+_SOUND_BITS = 48_000  # At its default, too high for this rate, FFmpeg's AAC can loop for ever.
 _DRIFT_S = 0.04  # Blocks of sound are joined end to end, unless that is further from their stamps.
 
 
@@ -39,10 +40,12 @@ def write_film(recording: Recording, path: Path) -> bool:
         options = {"preset": "veryfast", "crf": "21", "g": "15", "bf": "0", "threads": "1"}
         video = container.add_stream("libx264", RATE, options=options)
         assert isinstance(video, av.VideoStream)
-        video.width, video.height, video.pix_fmt = *size, "yuv420p"
+        codec = video.codec_context
+        codec.width, codec.height, codec.pix_fmt = *size, "yuv420p"
         if sound:
-            audio = container.add_stream("aac", _SOUND_RATE, layout="mono")
-            container.mux([*audio.encode(sound), *audio.encode(None)])
+            audio = container.add_stream("aac", _SOUND_RATE, layout="mono", bit_rate=_SOUND_BITS)
+            container.mux(audio.encode(sound))
+            container.mux(audio.encode(None))
         own = (frame for frame in chain([first], frames) if frame.sensor == first.sensor)
         for picture in _evenly(own, size, duration):
             container.mux(video.encode(av.VideoFrame.from_ndarray(picture, "rgb24")))

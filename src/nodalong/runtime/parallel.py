@@ -77,7 +77,7 @@ def _on_cluster(
         futures = client.map(function, tasks, pure=False)[::-1]
         try:
             if not ordered:
-                waiting, futures = as_completed(futures), []  # type: ignore[no-untyped-call]
+                waiting, futures = as_completed(futures), []
                 yield from (future.result() for future in waiting)
             while futures:
                 yield futures.pop().result()
