@@ -1,0 +1,21 @@
+"""Where the robot's attention is, as the dialog, the gaze and the interpreter all need to know."""
+
+from dataclasses import dataclass
+
+from nodalong.core.geometry import Point
+
+
+@dataclass(slots=True)
+class Focus:
+    """One trial's focus. It follows from decisions alone, so a replay reaches it again."""
+
+    held: bool = False  # A `look` step has taken the gaze off the people,
+    target: Point | None = None  # and put it here. None is straight ahead.
+    aim: tuple[float, float] | None = None  # The yaw and pitch that the head was last sent to.
+    asking: bool = False
+    addressee: int | None = None  # A member of the party who is to be the partner for now.
+    open_floor: bool = False  # Whichever member of the party answers becomes the partner.
+
+    def release(self) -> None:
+        self.held = self.asking = self.open_floor = False
+        self.addressee = None
