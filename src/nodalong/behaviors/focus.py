@@ -11,7 +11,7 @@ class Focus:
 
     held: bool = False  # A `look` step has taken the gaze off the people,
     target: Point | None = None  # and put it here. None is straight ahead.
-    aim: tuple[float, float] | None = None  # The yaw and pitch that the head was last sent to.
+    aim: Point | None = None  # Where the head was last sent.
     asking: bool = False
     addressee: int | None = None  # A member of the party who is to be the partner for now.
     open_floor: bool = False  # Whichever member of the party answers becomes the partner.
