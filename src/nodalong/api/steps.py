@@ -5,6 +5,8 @@ from typing import Any
 from nodalong.behaviors.dialog import steps as _steps
 from nodalong.behaviors.dialog.checker import require_runnable
 from nodalong.behaviors.dialog.dialog import Dialog
+from nodalong.behaviors.dialog.pictures import with_pictures
+from nodalong.core.errors import InputError
 from nodalong.core.profile import PEPPER
 from nodalong.files.yaml import validated
 
@@ -20,6 +22,9 @@ count = _steps.CountStep.of
 choose = _steps.ChooseStep.of
 vary = _steps.VaryStep.of
 repeat = _steps.RepeatStep.of
+show = _steps.ShowStep.of
+each = _steps.EachStep.of
+log = _steps.LogStep.of
 do = _steps.DoStep.of
 behaviour = _steps.BehaviourStep.of
 end = _steps.EndStep.of
@@ -28,5 +33,8 @@ end = _steps.EndStep.of
 def dialog(*steps: _steps.DialogStep | str, **options: Any) -> Dialog:
     """A checked dialog of these steps. The options are a dialog file's other keys."""
     made = validated({"steps": steps, **options}, Dialog, "dialog()")
+    made, faults = with_pictures(made)
+    for _, fault in faults:
+        raise InputError(f"dialog(): {fault}")
     require_runnable(made, PEPPER)
     return made

@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
+import math
+
 import msgspec
 
 from nodalong.core.cues import Cue, CueEnd, Meaning
@@ -12,7 +14,7 @@ from nodalong.core.percepts import EmotionScores, Heard
 
 
 class Partner(msgspec.Struct, frozen=True):
-    """Someone who is present, as last seen, by face or by body. Only a partner is `engaged`."""
+    """Someone who is present, as last seen, by face or by body. Only the party is `engaged`."""
 
     person: int
     position: Point  # Of the head, in the room.
@@ -20,6 +22,8 @@ class Partner(msgspec.Struct, frozen=True):
     last_seen: float
     engaged: bool
     emotion: EmotionScores | None = None  # The latest fused estimate.
+    face_seen: float = math.inf  # When their face last was.
+    party: int | None = None  # It stays the same while members join and leave.
 
 
 class Clarity(NamedTuple):
@@ -56,6 +60,9 @@ class Situation(msgspec.Struct, frozen=True):
     last_speech: tuple[float, float] | None = None  # The start and end of the latest that is over.
     # Judges one of the partner's meanings by all that their head has done until now.
     clarity: Callable[[Meaning], Clarity] = at_face_value
+    party: tuple[Partner, ...] = ()  # With the partner, from left to right, if there are several.
+    gave_way: bool = False  # An onlooker has just lost the partner's place to someone who walked up.
+    party_cues: tuple[Cue | CueEnd, ...] = ()  # Those of the other members.
 
     @property
     def people(self) -> tuple[Partner, ...]:

@@ -7,12 +7,18 @@ from nodalong.core.value import Value
 
 
 class Say(Value, frozen=True):
-    """Speak plain text, after any speech still under way. `speed` and `pitch` are ratios."""
+    """Speak plain text, after any speech still under way. `speed` and `pitch` are ratios.
+
+    Each of `pauses` is an index in the text and seconds of silence there. Each of `emphasis` is
+    the start and end of a stretch of the text.
+    """
 
     text: str
     language: str = "en"
     speed: float = 1.0
     pitch: float = 1.0
+    pauses: tuple[tuple[int, float], ...] = ()
+    emphasis: tuple[tuple[int, int], ...] = ()
 
 
 class Keyframe(Value, frozen=True):
@@ -52,6 +58,18 @@ class Listen(Value, frozen=True):
     language: str = "en"
 
 
+class Show(Value, frozen=True):
+    """Replace what is on the screen. `picture` is a name among the dialog's `pictures`.
+
+    It is `running` while it can be seen, and `pending`, with a reason, while the screen is out of
+    reach. It is done when it is replaced, or when a button is touched, whose index is the result.
+    """
+
+    text: str = ""
+    picture: str = ""
+    buttons: tuple[str, ...] = ()
+
+
 class Compute(Value, frozen=True):
     """Run a function on another thread. Its result is recorded, so a replay does not call it."""
 
@@ -59,7 +77,7 @@ class Compute(Value, frozen=True):
 
 
 RobotAction: TypeAlias = Say | Gesture | LookAt | Eyes | Listen
-Action: TypeAlias = RobotAction | Compute
+Action: TypeAlias = RobotAction | Show | Compute
 ROBOT_ACTIONS = tuple(kind.__name__ for kind in get_args(RobotAction))
 NO_ACTION = 0  # Actions are numbered from 1. A failure with this number is the loss of the robot.
 Status: TypeAlias = Literal["pending", "running", "done", "cancelled", "failed"]

@@ -26,6 +26,30 @@ class Step(Value, frozen=True):
     reason: str = ""
 
 
+class GivenAnswer(Value, frozen=True):
+    """How a question was answered. `answer` is empty for silence.
+
+    `how` is touch, words, or a cue such as nod. The answer began `response_s` after the question
+    did, and `after_end_s` after the question first ended, unless it cut the question short.
+    """
+
+    question: str
+    answer: str = ""
+    person: int | None = None
+    how: str = ""
+    response_s: float | None = None
+    after_end_s: float | None = None
+
+
+class LoggedRow(Value, frozen=True):
+    """What the `log` step at `path` wrote, with the latest answer."""
+
+    time: float
+    path: str
+    values: dict[str, str]
+    answer: GivenAnswer | None = None
+
+
 class Phase(Value, frozen=True):
     """The protocol entered a phase, such as walk or stand."""
 
@@ -51,5 +75,5 @@ class Outcome(Value, frozen=True):
 
 
 Decision: TypeAlias = (
-    Cue | CueEnd | Meaning | Command | Cancel | Step | Phase | SensorState | Outcome
+    Cue | CueEnd | Meaning | Command | Cancel | Step | LoggedRow | Phase | SensorState | Outcome
 )

@@ -66,7 +66,7 @@ class Encoder:
         handle.status, handle.reason, handle.result = report.status, report.reason, report.result
         if report.status == "running":
             handle.started = report.time
-        else:
+        elif report.status != "pending":
             handle.ended = report.time
             del self._open[handle.action_id]
             self._cancelled.discard(handle.action_id)

@@ -11,11 +11,12 @@ from nodalong.core.value import Value
 class OperatorInput(Value, frozen=True):
     """A `cue` or `words` that the operator gave on the person's behalf, or the order to stop.
 
-    An `emotion` stands for the partner's until an empty one comes. `say` is a line for the robot.
+    An `emotion` stands for the partner's until an empty one comes. `say` is a line for the robot,
+    `press` the label of a button of the dialog's panel, and `cut` breaks off the line under way.
     """
 
     time: float
-    kind: Literal["cue", "words", "emotion", "say", "stop"]
+    kind: Literal["cue", "words", "emotion", "say", "press", "cut", "stop"]
     value: str = ""
 
 

@@ -34,16 +34,18 @@ class Engine:
         self._decide = decide
         walk_up = plan.protocol.kind == "walk-up"
         self.encoder = Encoder(decide)
-        self._interpreter = Interpreter(settings.interpreter, walkers_only=walk_up)
         self._watchdog = Watchdog(sensors, settings, decide)
         self._context = ProtocolContext(
             plan.dialog, settings.variables, plan.seed, profile, self.encoder, decide
         )
+        focus = self._context.focus
+        self._interpreter = Interpreter(settings.interpreter, walkers_only=walk_up, focus=focus)
         self._protocol = plan.protocol.play(self._context)
 
     @property
-    def partner(self) -> Partner | None:
-        return self._context.situation.partner
+    def party(self) -> tuple[Partner, ...]:
+        situation = self._context.situation
+        return situation.party or ((situation.partner,) if situation.partner else ())
 
     def step(self, now: float, inputs: Sequence[Input]) -> None:
         try:
@@ -81,6 +83,8 @@ class Engine:
             self._decide(meaning)
         for end in situation.cue_ends:
             self._decide(end)
+        for other in situation.party_cues:
+            self._decide(other)
         self._context.see(situation)
         if now > self._watchdog.due and (loss := self._watchdog.check(now)):
             raise Ending("sensor_lost", loss)
@@ -93,6 +97,10 @@ class Engine:
                 raise Ending("stopped", event.value or "the operator stopped the trial")
             if event.kind == "say":
                 self._context.interject(event.value)
+            elif event.kind == "press":
+                self._context.press(event.value)
+            elif event.kind == "cut":
+                self._context.cut()
             elif event.kind == "emotion":
                 self._context.overriding_emotion = event.value
             return event

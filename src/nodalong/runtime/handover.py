@@ -43,12 +43,11 @@ class NextVisitorFilter:
         self._met: set[int | None] = set()
         self._anyone_seen = 0.0
 
-    def begin(self, since: float, actions: int, last_visitor: Point | None) -> None:
+    def begin(self, since: float, actions: int, last_party: Iterable[Point]) -> None:
         self.since, self.actions, self._anyone_seen = since, actions, since
         self._met.clear()
         self._served = [served for served in self._served if served.until > since]
-        if last_visitor:
-            self._served.append(_Served(last_visitor, since + _PASSED_OVER_S))
+        self._served += [_Served(place, since + _PASSED_OVER_S) for place in last_party]
 
     def adapt(self, inputs: Iterable[Input]) -> list[Input]:
         adapted: list[Input] = []

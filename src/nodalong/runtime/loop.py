@@ -70,7 +70,7 @@ class Loop:
         self._handover = NextVisitorFilter()
         self._backlog: list[Input] = []
         self._next_tick = self._actions = 0
-        self._last_visitor: Point | None = None
+        self._last_party: list[Point] = []
 
     def trial(
         self, plan: Plan, recording: Path | None = None, watchers: Sequence[Watcher] = ()
@@ -79,7 +79,7 @@ class Loop:
         if self._next_tick:
             setup.prepare()
             first = max(self._next_tick, math.ceil(setup.rig.clock.stamp() * setup.tick_rate))
-            self._handover.begin(first / setup.tick_rate, self._actions, self._last_visitor)
+            self._handover.begin(first / setup.tick_rate, self._actions, self._last_party)
             self._next_tick = first
         self._feed.recorded = recording is not None
         with ExitStack() as stack:
@@ -120,7 +120,7 @@ class Loop:
                 break
         assert engine.outcome is not None
         self._next_tick = first + tick + 1
-        self._last_visitor = engine.partner.position if engine.partner else None
+        self._last_party = [member.position for member in engine.party]
         return engine.outcome
 
     def _due_by(self, rig_time: float) -> list[Input]:

@@ -55,6 +55,6 @@ def uses_emotion(plan: Plan) -> bool:
     signs = (sign for rule in plan.settings.interpreter.meanings.rules for sign in rule.when)
     return (
         isinstance(plan.protocol, WalkUp)
-        or any(folded(name) == "partner.emotion" for name in read)
+        or any("partner.emotion" in folded(name) for name in read)
         or any(sign in EMOTIONS for sign in signs)
     )

@@ -1,4 +1,4 @@
-"""The scripts of the steps that move the robot and set its eyes and voice."""
+"""The scripts of the steps that move the robot and set its eyes, screen and voice."""
 
 from nodalong.behaviors.dialog import steps
 from nodalong.behaviors.dialog.routine import StepBehaviour
@@ -35,11 +35,17 @@ def gesture(routine: StepBehaviour, step: steps.GestureStep) -> Waiting[None] | 
 
 def look(routine: StepBehaviour, step: steps.LookStep) -> None:
     stage, partner = routine.stage, routine.stage.situation.partner
-    stage.holds_gaze = step.look != "partner"
+    focus = stage.focus
+    focus.held = step.look != "partner"
     if step.look == "partner":
-        stage.start(LookAt(partner.position if partner else None))
+        focus.target = partner.position if partner else None
     else:
-        stage.start(LookAt(DIRECTIONS[step.look] if isinstance(step.look, str) else step.look))
+        focus.target = DIRECTIONS[step.look] if isinstance(step.look, str) else step.look
+    stage.start(LookAt(focus.target))
+
+
+def show(routine: StepBehaviour, step: steps.ShowStep) -> None:
+    routine.stage.show(step.show)
 
 
 def eyes(routine: StepBehaviour, step: steps.EyesStep) -> None:

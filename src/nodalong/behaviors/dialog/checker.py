@@ -10,7 +10,8 @@ from nodalong.behaviors.dialog import steps as s
 from nodalong.behaviors.dialog.custom import code_of
 from nodalong.behaviors.dialog.dialog import FEEDBACK, MAIN, Dialog, Placed, placed, walk
 from nodalong.behaviors.dialog.languages import LANGUAGES
-from nodalong.behaviors.dialog.text import alternatives, is_comparison, matches
+from nodalong.behaviors.dialog.cases import alternatives, is_comparison, matches
+from nodalong.behaviors.dialog.content_checks import content_faults, unreadable
 from nodalong.behaviors.dialog.variables import inserted_in, possible_values, read_by
 from nodalong.behaviors.gestures.library import gesture
 from nodalong.core.errors import InputError, unknown_name
@@ -38,7 +39,7 @@ class Finding(NamedTuple):
 
 def findings_in(dialog: Dialog, profile: RobotProfile = PEPPER) -> list[Finding]:
     checker = _Checker(dialog, profile)
-    errors = [Finding("error", *found) for found in checker.errors()]
+    errors = [Finding("error", *found) for found in dict.fromkeys(checker.errors())]
     return errors or [Finding("warning", *found) for found in checker.warnings()]
 
 
@@ -54,7 +55,12 @@ def not_offered_in(dialog: Dialog, offered: Collection[str]) -> list[Finding]:
 
 def _needs(step: s.DialogStep) -> tuple[str, ...]:
     moves = isinstance(step, s.Speech) and step.gesture is not None
-    return _ACTIONS_OF.get(step.kind, ()) + ("Gesture",) * moves
+    shows = bool(s.content_of(step) or getattr(step, "buttons", False))
+    return _ACTIONS_OF.get(step.kind, ()) + ("Gesture",) * moves + ("Show",) * shows
+
+
+def uses_screen(dialog: Dialog) -> bool:
+    return any("Show" in _needs(place.step) for place in walk(*dialog.roots()))
 
 
 _runnable: weakref.WeakValueDictionary[tuple[int, str], Dialog] = weakref.WeakValueDictionary()
@@ -101,17 +107,22 @@ class _Checker:
                 if path in paths:
                     yield place.location, f"two steps or branches are both called {path!r}"
                 paths.add(path)
-        yield from self._size()
+        if faults := list(self._size()):
+            yield from faults
+        else:
+            yield from content_faults(self.dialog, self.places, self.values)
 
     def warnings(self) -> _Found:
         dialog = self.dialog
-        used = parts_used(dialog, dialog.main(), *dialog.reactions().values())
+        others = *dialog.reactions().values(), *dialog.buttons().values()
+        used = parts_used(dialog, dialog.main(), *others)
+        jumps = {folded(button.jump) for button in dialog.panel.values() if button.jump}
         for name in dialog.parts:
             if name not in used:
                 yield ("parts", name), f"the part {name!r} is never reached"
         for branch in [*dialog.roots(), *(b for place in self.places for b in place.branches())]:
             for index, step in enumerate(branch.steps[:-1]):
-                if self._ends(step):
+                if self._ends(step) and folded(branch.steps[index + 1].name or "") not in jumps:
                     yield (*branch.location, index + 1), "this step is never reached"
                     break
         for place in self.places:
@@ -123,7 +134,7 @@ class _Checker:
 
     def _heading(self) -> _Found:
         dialog, phrases = self.dialog, self.dialog.all_phrases()
-        if not dialog.steps:
+        if not (dialog.steps or dialog.panel):
             yield ("steps",), "the dialog has no steps"
         if dialog.include:
             yield ("include",), "only a dialog loaded from a file can include others"
@@ -153,9 +164,7 @@ class _Checker:
                 yield at, f"the args do not fit {step.behaviour}(stage, ...): {error}"
 
     def _variables(self, at: s.Location, names: Iterable[str]) -> _Found:
-        for name in names:
-            if spelled(name, self.values) not in self.values:
-                yield at, str(unknown_name("variable", name, self.values))
+        return unreadable(at, names, self.values)
 
     def _gesture(self, at: s.Location, name: str) -> _Found:
         try:
@@ -174,7 +183,7 @@ class _Checker:
             cycle = error.args[1][::-1]
             yield ("parts", cycle[0]), f"a part runs itself ({' > '.join(cycle)}). Use repeat"
             return
-        whole = _extent([dialog.main(), *dialog.reactions().values()], sizes)
+        whole = _extent([dialog.main(), *dialog.reactions().values(), *dialog.buttons().values()], sizes)
         if any(
             count > MAX_STEPS or depth > MAX_NESTING for count, depth in (whole, *sizes.values())
         ):
@@ -216,8 +225,8 @@ class _Checker:
                     yield (*at, "when", case), "this case is never reached: an earlier one fits"
 
     def _impossible(self, at: s.Location, name: str, case: str) -> _Found:
-        values = self.values[spelled(name, self.values)]
-        if values is not None and not is_comparison(case):
+        values = self.values.get(spelled(name, self.values))
+        if values is not None and "{" not in case and not is_comparison(case):
             for value in alternatives(case):
                 if folded(value) not in map(folded, values):
                     choices = ", ".join(sorted(filter(None, values)))

@@ -35,7 +35,7 @@ def content_faults(dialog: Dialog, places: list[Placed], known: Mapping[str, obj
     if any(isinstance(place.step, s.EachStep) for place in places):
         outside = possible_values(dialog, columns=False)
         for root in (dialog.main(), *dialog.buttons().values()):
-            yield from _columns(root, dialog, outside, frozenset())
+            yield from _columns(root, dialog, outside, known)
     yield from _panel(dialog)
 
 
@@ -55,25 +55,27 @@ def _cases(place: Placed, known: Mapping[str, object]) -> Faults:
 
 def _buttons(place: Placed, dialog: Dialog) -> Faults:
     if isinstance(step := place.step, s.AskStep):
-        for label, answer in step.labelled(dialog.all_phrases()):
+        phrases = dialog.all_phrases()
+        for label, answer in step.labelled(phrases.yes, phrases.no):
             if answer is None:
                 yield (*place.location, "buttons"), f"the button {label!r} leads to no answer"
 
 
 def _columns(
-    branch: s.Branch, dialog: Dialog, known: Mapping[str, object], within: frozenset[str]
+    branch: s.Branch, dialog: Dialog, known: Mapping[str, object], everywhere: Mapping[str, object]
 ) -> Faults:
     """A column can be read only inside a loop over a table that has it."""
     for place in placed(branch):
         step = place.step
-        yield from unreadable(place.location, read_by(step), known)
+        lacking = (n for n in read_by(step) if not any(unreadable((), [n], everywhere)))
+        yield from unreadable(place.location, lacking, known)
         inner = {**known, **step.rows[0]} if isinstance(step, s.EachStep) else known
         for each in place.branches():
-            yield from _columns(each, dialog, inner, within)
+            yield from _columns(each, dialog, inner, everywhere)
         if isinstance(step, s.DoStep):
             name = spelled(step.do, dialog.parts)
-            if name in dialog.parts and name not in within:
-                yield from _columns(dialog.part(name), dialog, known, within | {name})
+            if name in dialog.parts:
+                yield from _columns(dialog.part(name), dialog, known, everywhere)
 
 
 def _panel(dialog: Dialog) -> Faults:

@@ -1,9 +1,11 @@
 """A whole dialog, as data that can be stored in a recording."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, PrivateAttr
+from pydantic.json_schema import SkipJsonSchema
 
 from nodalong.behaviors.dialog.languages import Phrases, phrases_in
 from nodalong.behaviors.dialog.steps import (
@@ -17,9 +19,10 @@ from nodalong.behaviors.dialog.steps import (
 )
 from nodalong.behaviors.gestures.library import GestureScript
 from nodalong.core.cues import MeaningKind
-from nodalong.files.strict import Strict
+from nodalong.files.strict import Strict, folded
+from nodalong.core.errors import InputError, unknown_name
 
-MAIN, FEEDBACK = "main", "feedback"
+MAIN, FEEDBACK, PANEL = "main", "feedback", "panel"
 
 
 def _language_tag(typed: Any) -> Any:
@@ -41,6 +44,26 @@ class Feedback(Strict):
     limit: int = Field(default=2, ge=0, le=20, description="The most reactions of a kind a step.")
 
 
+class PanelButton(Strict):
+    """One of the wizard's buttons."""
+
+    key: Annotated[str, Field(pattern=r"^(\S|F[1-9]|F1[0-2])?$")] = ""
+    steps: Steps = ()
+    jump: Name | None = Field(default=None, description="The `name` of a step to go on from.")
+
+
+def _as_button(typed: Any) -> Any:
+    """A button of one step may be written as that step, with its `key`."""
+    if not isinstance(typed, dict):
+        return typed if isinstance(typed, PanelButton) else {"steps": typed}
+    own = {key: value for key, value in typed.items() if folded(str(key)) in ("key", "jump")}
+    step = {key: value for key, value in typed.items() if key not in own}
+    return typed if {folded(str(key)) for key in step} <= {"steps"} else own | {"steps": step}
+
+
+Button = Annotated[PanelButton, BeforeValidator(_as_button, json_schema_input_type=Any)]
+
+
 class Dialog(Strict):
     """What a robot says and does with one person."""
 
@@ -56,6 +79,11 @@ class Dialog(Strict):
     gestures: dict[Name, GestureScript] = {}
     parts: dict[Name, Steps] = Field(default={}, description="Named lists of steps, for `do`.")
     steps: Steps = ()
+    panel: dict[Annotated[str, Field(min_length=1, max_length=80)], Button] = Field(
+        default={}, max_length=200, description="The wizard's buttons, by label."
+    )
+    pictures: SkipJsonSchema[dict[str, str]] = {}  # Each one's hash, filled in on loading.
+    _picture_files: dict[str, Path] = PrivateAttr(default_factory=dict)  # Never stored.
 
     def all_phrases(self) -> Phrases:
         return phrases_in(self.language, self.phrases)
@@ -73,7 +101,11 @@ class Dialog(Strict):
         return Branch(MAIN, ("steps",), self.steps)
 
     def roots(self) -> list[Branch]:
-        return [self.main(), *map(self.part, self.parts), *self.reactions().values()]
+        parts = map(self.part, self.parts)
+        return [self.main(), *parts, *self.reactions().values(), *self.buttons().values()]
+
+    def buttons(self) -> dict[str, Branch]:
+        return {k: Branch(f"{PANEL}/{k}", (PANEL, k), v.steps) for k, v in self.panel.items()}
 
 
 class Placed(NamedTuple):
@@ -103,3 +135,23 @@ def walk(*branches: Branch) -> Iterator[Placed]:
         for place in placed(branch):
             yield place
             yield from walk(*place.branches())
+
+
+def resumed_at(dialog: Dialog, name: str) -> list[Placed]:
+    """The main step of this name, and all that would run after it. Loops are not entered."""
+    onward: dict[str, list[list[Placed]]] = {}
+
+    def search(branch: Branch, after: list[Placed]) -> None:
+        places = list(placed(branch))
+        for index, place in enumerate(places):
+            if place.step.name:
+                onward.setdefault(folded(place.step.name), []).append(places[index:] + after)
+            for inner in () if place.step.kind in ("repeat", "each") else place.branches():
+                search(inner, places[index + 1 :] + after)
+
+    search(dialog.main(), [])
+    if folded(name) not in onward:
+        raise unknown_name("named step outside loops and parts", name, onward)
+    if len(onward[folded(name)]) > 1:
+        raise InputError(f"several steps are called {name!r}, so a button cannot jump to it")
+    return onward[folded(name)][0]

@@ -5,7 +5,9 @@ import itertools
 from nodalong.behaviors.dialog import steps
 from nodalong.behaviors.dialog.routine import StepBehaviour
 from nodalong.behaviors.dialog.stage import Waiting
-from nodalong.behaviors.dialog.text import matches, number
+from nodalong.behaviors.dialog.text import names_in
+from nodalong.behaviors.dialog.cases import matches
+from nodalong.behaviors.dialog.expressions import as_text, number
 
 
 def set_variables(routine: StepBehaviour, step: steps.SetStep) -> None:
@@ -14,15 +16,16 @@ def set_variables(routine: StepBehaviour, step: steps.SetStep) -> None:
 
 
 def count(routine: StepBehaviour, step: steps.CountStep) -> None:
-    routine.stage.store(step.count, f"{(number(routine.stage.value(step.count)) or 0) + 1:g}")
+    routine.stage.store(step.count, as_text((number(routine.stage.value(step.count)) or 0) + 1))
 
 
 def choose(routine: StepBehaviour, step: steps.ChooseStep) -> Waiting[None]:
-    return take_case(routine, step, step.choose, routine.stage.value(step.choose))
+    read = routine.stage.fill if names_in(step.choose) else routine.stage.value
+    return take_case(routine, step, step.choose, read(step.choose))
 
 
 def take_case(routine: StepBehaviour, step: steps.Cases, subject: str, value: str) -> Waiting[None]:
-    fits = [*(matches(case, value) for case in step.when), True]
+    fits = [*(matches(case, value, routine.stage.fill) for case in step.when), True]
     for branch in itertools.compress(routine.children, fits):
         yield from routine.take(branch, f"{subject} is {value!r}")
         return
@@ -37,7 +40,7 @@ def repeat(routine: StepBehaviour, step: steps.RepeatStep) -> Waiting[None]:
     for done in itertools.count(1):
         began = stage.now
         yield from routine.take(routine.children[0], f"round {done}")
-        fits = [matches(case, stage.value(name)) for name, case in step.until.items()]
+        fits = [matches(case, stage.value(name), stage.fill) for name, case in step.until.items()]
         if done == step.times or (fits and all(fits)):
             return
         if stage.now == began:

@@ -1,12 +1,13 @@
 """Loading a dialog from its file and the files that it includes."""
 
 import logging
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from nodalong.behaviors.dialog.checker import findings_in, not_offered_in, parts_used
+from nodalong.behaviors.dialog.checker import Finding, findings_in, not_offered_in, parts_used
 from nodalong.behaviors.dialog.dialog import Dialog
+from nodalong.behaviors.dialog.pictures import with_pictures
 from nodalong.behaviors.dialog.steps import Location
 from nodalong.core.errors import InputError, unknown_name
 from nodalong.core.profile import PEPPER, RobotProfile
@@ -17,7 +18,7 @@ log = logging.getLogger(__name__)
 
 BUNDLED = Path(__file__).with_name("bundled")
 MAX_FILES = 100
-_SHARED = ("parts", "gestures", "variables")
+_SHARED = ("parts", "gestures", "variables", "panel")
 
 
 class Problem(NamedTuple):
@@ -42,9 +43,12 @@ def dialog_path(dialog: Path | str, folder: Path = Path()) -> Path:
     raise unknown_name("dialog", str(dialog), bundled_dialogs())
 
 
-def load_dialog(dialog: Path | str) -> Dialog:
-    """Read and check a dialog file or a bundled dialog. This imports the behaviours it names."""
-    loaded, problems = read_dialog(dialog)
+def load_dialog(dialog: Path | str, also: Sequence[Path] = ()) -> Dialog:
+    """Read and check a dialog file or a bundled dialog. This imports the behaviours it names.
+
+    `also` are files that it is to include, such as a wizard's panel.
+    """
+    loaded, problems = read_dialog(dialog, also=also)
     for severity, where, message in problems:
         if severity == "error":
             raise InputError(f"{where}: {message}")
@@ -53,21 +57,25 @@ def load_dialog(dialog: Path | str) -> Dialog:
 
 
 def read_dialog(
-    dialog: Path | str, profile: RobotProfile = PEPPER, offered: Collection[str] | None = None
+    dialog: Path | str, profile: RobotProfile = PEPPER, offered: Collection[str] | None = None, also: Sequence[Path] = ()
 ) -> tuple[Dialog, list[Problem]]:
     """A dialog with its includes resolved, and all that the checker finds in it."""
     files = _Files()
+    for path in also:
+        files.read(path, ())
     root, own = files.read(dialog_path(dialog), ())
     name = own.name if "name" in own.model_fields_set else root.path.stem
     whole = own.model_copy(update={"name": name, "include": (), **files.shared})
     # A file of parts may hold more than this dialog needs.
-    needed = parts_used(whole, *own.roots())
+    needed = parts_used(whole, *own.roots(), *whole.buttons().values())
     parts = {k: steps for k, steps in whole.parts.items() if k in own.parts or k in needed}
     whole = whole.model_copy(update={"parts": parts})
-    lacking = [] if offered is None else not_offered_in(whole, offered)
+    whole, unseen = with_pictures(whole)
+    lacking = [Finding("error", *fault) for fault in unseen]
+    lacking += [] if offered is None else not_offered_in(whole, offered)
     return whole, [
         Problem(severity, files.origins.get(location[:2], root).where(location), message)
-        for severity, location, message in lacking + findings_in(whole, profile)
+        for severity, location, message in findings_in(whole, profile) + lacking
     ]
 
 

@@ -9,6 +9,7 @@ from nodalong.behaviors.dialog.run import compile_branch
 from nodalong.behaviors.dialog.stage import ROBOT_FAILED, Stage
 from nodalong.behaviors.dialog.steps import Branch
 from nodalong.behaviors.situation import Situation
+from nodalong.core.actions import Say
 
 BY_OPERATOR = "the operator pressed it"
 
@@ -19,6 +20,11 @@ class PanelRun:
     def __init__(self, stage: Stage, situation: Callable[[], Situation]) -> None:
         self.stage = stage
         self._situation = situation
+
+    def cut(self) -> None:
+        for handle in list(self.stage.under_way):
+            if isinstance(handle.action, Say):
+                self.stage.cancel(handle)
 
     def play(self, branch: Branch) -> Iterator[None]:
         """Yields once a tick, until the steps are done or `stage.ending` is set."""

@@ -25,13 +25,13 @@ class StepBehaviour(Behaviour):
         self.children = list(branches)
         for child in branches:
             child.parent = self
-        self._script, self._step = script, step
+        self._script, self.step = script, step
         self._waiting: Waiting[None] | None = None
         self._active: Behaviour | None = None
 
     def initialise(self) -> None:
         self.stage.note(self.name)
-        self._waiting = self._script(self, self._step)
+        self._waiting = self._script(self, self.step)
 
     def update(self) -> Status:
         if self._waiting is not None:

@@ -6,14 +6,16 @@ from collections.abc import Callable, Mapping
 from py_trees.common import Status
 from py_trees.composites import Sequence
 
-from nodalong.behaviors.dialog import body, custom, flow, question, speech
+from nodalong.behaviors.dialog import body, custom, flow, items, question, speech
 from nodalong.behaviors.dialog.checker import require_runnable
-from nodalong.behaviors.dialog.dialog import Dialog, Placed, placed
+from nodalong.behaviors.dialog.dialog import Dialog, Placed, placed, resumed_at
 from nodalong.behaviors.dialog.routine import Script, StepBehaviour
 from nodalong.behaviors.dialog.stage import ROBOT_FAILED, Stage
-from nodalong.behaviors.dialog.steps import BehaviourStep, Branch, DoStep
+from nodalong.behaviors.dialog.steps import BehaviourStep, Branch, DoStep, SayStep
+from nodalong.behaviors.focus import Focus
+from nodalong.core.actions import Say, Show
 from nodalong.behaviors.situation import Situation
-from nodalong.core.decisions import Step
+from nodalong.core.decisions import LoggedRow, Step
 from nodalong.core.handles import Encoder
 from nodalong.core.profile import PEPPER, RobotProfile
 from nodalong.files.strict import spelled
@@ -25,6 +27,9 @@ _SCRIPTS: dict[str, Script] = {
     "look": body.look,
     "eyes": body.eyes,
     "voice": body.voice,
+    "show": body.show,
+    "each": items.each,
+    "log": items.log,
     "wait": flow.wait,
     "set": flow.set_variables,
     "count": flow.count,
@@ -60,14 +65,15 @@ class DialogRun:
         self,
         dialog: Dialog,
         encoder: Encoder,
-        note: Callable[[Step], None],
+        note: Callable[[Step | LoggedRow], None],
         *,
         seed: int,
         variables: Mapping[str, str] | None = None,
         profile: RobotProfile = PEPPER,
+        focus: Focus | None = None,
     ) -> None:
         require_runnable(dialog, profile)
-        stage = self._stage = Stage(dialog, encoder, note, seed, variables or {}, profile)
+        stage = self._stage = Stage(dialog, encoder, note, seed, variables or {}, profile, focus or Focus())
         stage.reactions = {k: compile_branch(b, stage) for k, b in dialog.reactions().items()}
         self.tree = compile_branch(dialog.main(), stage)
         self.outcome: str | None = None
@@ -82,7 +88,7 @@ class DialogRun:
     @property
     def holds_gaze(self) -> bool:
         """Whether a `look` step has taken the gaze off the partner."""
-        return self._stage.holds_gaze and not self._over
+        return self._stage.focus.held and not self._over
 
     def update(self, situation: Situation) -> None:
         stage = self._stage
@@ -91,8 +97,35 @@ class DialogRun:
             or situation.meanings
             or situation.heard
             or (self._encoder.changed and any(handle.finished for handle in stage.under_way))
+            or (self._encoder.changed and stage.shown and stage.shown.result is not None)
         ) and not self._over:
             self._tick(situation)
+
+    def jump(self, name: str) -> None:
+        """Break off, and go on from the step of this name."""
+        stage = self._stage
+        if not (self._over or stage.ending):
+            self.tree.stop(Status.INVALID)
+            self._silence()
+            stage.listen(())
+            if stage.shown and isinstance(was := stage.shown.action, Show) and was.buttons:
+                stage.blank()
+            stage.reacting, stage.due = False, -math.inf
+            stage.heed_from = dict.fromkeys(stage.heed_from, self._encoder.now)
+            onward = [_compile_step(place, stage) for place in resumed_at(stage.dialog, name)]
+            self.tree = Sequence(self.tree.name, memory=True, children=onward)
+
+    def cut(self) -> None:
+        """Break off the line under way, and go on. A question still waits for its answer."""
+        tip = self.tree.tip()
+        if self._silence() and isinstance(tip, StepBehaviour) and isinstance(tip.step, SayStep):
+            tip.terminate(Status.SUCCESS)  # So that its other sentences are left out too.
+
+    def _silence(self) -> bool:
+        lines = [handle for handle in self._stage.under_way if isinstance(handle.action, Say)]
+        for line in lines:
+            line.cancel()
+        return bool(lines)
 
     def stop(self) -> None:
         """Cut short what is under way, and return the eyes and posture to rest."""
@@ -100,6 +133,7 @@ class DialogRun:
             self._over = True
             self.tree.stop(Status.INVALID)
             self._stage.clear()
+            self._stage.focus.release()
 
     def _tick(self, situation: Situation) -> None:
         stage = self._stage
@@ -119,4 +153,6 @@ class DialogRun:
         if stage.ending and not stage.under_way:
             self._over = True
             self.outcome, self.reason = stage.ending
+            stage.blank()
+            stage.focus.release()
         stage.due = min([stage.due, *stage.under_way.values()])

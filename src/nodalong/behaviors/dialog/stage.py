@@ -11,13 +11,17 @@ from numpy.random import Generator as Random
 from py_trees.behaviour import Behaviour
 
 from nodalong.behaviors.dialog.dialog import Dialog
-from nodalong.behaviors.dialog.steps import VoiceSettings
+from nodalong.behaviors.dialog.steps import ScreenContent, VoiceSettings
+from nodalong.behaviors.dialog.expressions import evaluate, parsed
+from nodalong.behaviors.dialog.markup import unmarked
+from nodalong.behaviors.dialog.variables import possible_values
+from nodalong.behaviors.focus import Focus
 from nodalong.behaviors.dialog.text import filled
 from nodalong.behaviors.gestures.library import gesture
 from nodalong.behaviors.situation import Situation
-from nodalong.core.actions import Action, Compute, Eyes, Gesture, Listen, Say
+from nodalong.core.actions import Action, Compute, Eyes, Gesture, Listen, Say, Show
 from nodalong.core.cues import MEANING_KINDS, Meaning, MeaningKind
-from nodalong.core.decisions import Step
+from nodalong.core.decisions import GivenAnswer, LoggedRow, Step
 from nodalong.core.emotions import UNSURE
 from nodalong.core.handles import Encoder, Handle
 from nodalong.core.percepts import Heard
@@ -48,17 +52,21 @@ class Stage:
         self,
         dialog: Dialog,
         encoder: Encoder,
-        note: Callable[[Step], None],
+        note: Callable[[Step | LoggedRow], None],
         seed: int,
         variables: Mapping[str, str],
         profile: RobotProfile,
+        focus: Focus,
     ) -> None:
         self.dialog = dialog
         self.phrases = dialog.all_phrases()
         self.variables = {**dialog.variables, **variables}
         self.situation = Situation(encoder.now)
         self.voice = VoiceSettings.model_construct()
-        self.holds_gaze = False
+        self.focus, self.record = focus, note
+        self.shown: Handle | None = None
+        self.item: dict[str, str] = {}  # The row of the `each` that is running.
+        self.answer: GivenAnswer | None = None  # To the latest question.
         self.ending: tuple[str, str] | None = None  # The outcome and its reason.
         self.due = -math.inf  # When the tree must next be ticked, even with no news.
         self.under_way: dict[Handle, float] = {}  # With the time at which each is overdue.
@@ -109,7 +117,31 @@ class Stage:
                 return "yes" if partner and partner.engaged else "no"
             case "partner.distance":
                 return f"{partner.distance:.1f}" if partner else ""
-        return str(self.variables.get(spelled(name, self.variables), ""))
+            case "partner.id":
+                return str(partner.person) if partner else ""
+            case "party.size":
+                return str(len(self.situation.party) or int(partner is not None))
+            case "answer.by" | "answer.how" | "answer.time" as part:
+                given = self.answer or GivenAnswer("")
+                known = {"by": given.person, "how": given.how, "time": given.response_s}[part[7:]]
+                return "" if known is None else str(known)
+        if (known_as := spelled(name, self.variables)) in self.variables:
+            return unmarked(str(self.variables[known_as]))
+        return self._worked_out(name)
+
+    def _worked_out(self, expression: str) -> str:
+        """Empty for a variable that is not yet set, and for a sum that cannot be done."""
+        if (tree := parsed(expression)) is None or folded(expression) in self._names:
+            return ""
+        try:
+            return evaluate(tree, self.value, lambda a, b: int(self.random.integers(a, b + 1)))
+        except ArithmeticError as error:
+            self.note("", f"{{{expression}}} is left empty: {error}")
+            return ""
+
+    @cached_property
+    def _names(self) -> set[str]:
+        return set(map(folded, possible_values(self.dialog)))
 
     def store(self, name: str, value: str) -> None:
         self.variables[spelled(name, self.variables)] = str(value)[:MAX_VALUE]
@@ -123,6 +155,19 @@ class Stage:
         self.under_way[handle] = self.now + GRACE + _longest(action)
         self._latest[type(action)] = action
         return handle
+
+    def show(self, content: ScreenContent, buttons: tuple[str, ...] = ()) -> Handle:
+        """A screen that fails does not end the dialog, since people can still nod and speak."""
+        picture = self.fill(content.picture)
+        if picture and picture not in self.dialog.pictures:
+            self.note("", f"the picture {picture!r} is left out, since there is none")
+            picture = ""
+        self.shown = self._encoder.perform(Show(self.fill(content.text), picture, buttons))
+        return self.shown
+
+    def blank(self) -> None:
+        if self.shown and self.shown.action != Show():
+            self.shown = self._encoder.perform(Show())
 
     def start_gesture(self, name: str) -> Handle:
         return self.start(gesture(name, self.dialog.gestures, self._profile))
@@ -182,6 +227,7 @@ class Stage:
         for handle in list(self.under_way):
             self.cancel(handle)
         self.listen(())
+        self.blank()
         if self._latest.get(Eyes, Eyes(WHITE)) != Eyes(WHITE):
             self.start(Eyes(WHITE))
         if Gesture in self._latest:
@@ -191,5 +237,6 @@ class Stage:
 
 def _longest(action: Action) -> float:
     if isinstance(action, Say):
-        return len(action.text.encode()) * SECONDS_A_BYTE / action.speed
+        pauses = sum(seconds for _, seconds in action.pauses)
+        return len(action.text.encode()) * SECONDS_A_BYTE / action.speed + pauses
     return 2 * action.keyframes[-1].time if isinstance(action, Gesture) else 0.0

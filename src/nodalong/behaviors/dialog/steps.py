@@ -1,6 +1,7 @@
 """The steps of a dialog, as data. Each is named by its first key."""
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self, TypeAlias, get_args
@@ -9,14 +10,18 @@ from pydantic import (
     BeforeValidator,
     Discriminator,
     Field,
+    WithJsonSchema,
+    PrivateAttr,
     JsonValue,
     Tag,
     ValidationInfo,
     model_validator,
 )
 
-from nodalong.behaviors.dialog.text import alternatives
+from nodalong.behaviors.dialog.cases import alternatives
+from nodalong.behaviors.dialog.item_table import rows_of, table_fault
 from nodalong.core.errors import unknown_name
+from nodalong.files.pictures import SUFFIXES
 from nodalong.files.strict import Strict, folded
 from nodalong.files.yaml import validated
 
@@ -63,7 +68,31 @@ class DialogStep(Strict):
         return iter(())
 
 
+class ScreenContent(Strict):
+    text: Annotated[str, Field(max_length=5000)] = ""
+    picture: str = Field(default="", description="A file, named from the dialog's folder.")
+    _folder: Path = PrivateAttr(default_factory=Path)
+
+    @model_validator(mode="after")
+    def _remember_folder(self, info: ValidationInfo) -> Self:
+        if isinstance(info.context, dict) and "folder" in info.context:
+            self._folder = info.context["folder"]
+        return self
+
+
+def _as_content(typed: Any) -> Any:
+    if isinstance(typed, str) and typed.strip().lower().endswith(SUFFIXES):
+        return {"picture": typed}
+    return {"text": str(typed)} if isinstance(typed, str | int | float) else typed
+
+
+Content: TypeAlias = Annotated[
+    ScreenContent, BeforeValidator(_as_content, json_schema_input_type=ScreenContent | str)
+]
+
+
 class Speech(DialogStep):
+    show: Content | None = Field(default=None, description="What to put on the screen.")
     gesture: str | None = Field(default=None, description="A gesture to make while speaking.")
     speed: Ratio | None = Field(default=None, description="1 is the voice's usual speed.")
     pitch: Ratio | None = Field(default=None, description="1 is the voice's usual pitch.")
@@ -95,6 +124,33 @@ class AskStep(Speech):
     early: Seconds = Field(default=1.0, description="A nod counts this long before the end.")
     strict: bool = Field(default=False, description="For consent: a yes must be given twice.")
     store: Name | None = Field(default=None, description="A variable for the answer.")
+    buttons: bool | Annotated[tuple[Line, ...], Field(max_length=12)] = Field(
+        default=False, description="Show a button for each answer, or these buttons."
+    )
+    to: Literal["partner", "anyone", "each"] = Field(
+        default="partner", description="Who in a party may answer."
+    )
+
+    @model_validator(mode="after")
+    def _buttons_are_the_answers(self) -> Self:
+        """A question that names no answers has one for each of its buttons."""
+        if isinstance(self.buttons, bool) or self.words or (self.yes, self.no) != (None, None):
+            return self
+        if sorted(map(folded, self.buttons)) == ["no", "yes"]:
+            return self
+        return self.model_copy(update={"words": dict.fromkeys(self.buttons, ())})
+
+    def labelled(self, yes: Sequence[str], no: Sequence[str]) -> list[tuple[str, str | None]]:
+        """Each button's label and its branch, given the language's words for yes and no."""
+        taken = {branch.name for branch in self.branches()}
+        both = {"yes": [*yes, "yes"], "no": [*no, "no"]}
+        words = {name: said for name, said in both.items() if name in taken}
+        usual = [(said[0].capitalize(), name) for name, said in words.items()]
+        own = {alternatives(case)[0]: [case, *alternatives(case)] for case in self.words}
+        if isinstance(self.buttons, bool):
+            return [*usual, *((name, name) for name in own if name not in words)] * self.buttons
+        leads = {folded(word): name for name, said in (words | own).items() for word in said}
+        return [(label, leads.get(folded(label))) for label in self.buttons]
 
     def branches(self) -> Iterator[Branch]:
         for answer in ("yes", "no", "pleased", "confused", "disengaged"):
@@ -105,6 +161,17 @@ class AskStep(Speech):
             yield Branch(alternatives(case)[0], ("words", case), steps)
         if self.timeout != "never":
             yield Branch("silence", ("silence",), self.silence)
+
+
+class ShowStep(DialogStep):
+    """Put text or a picture on the screen, until the next. With neither, clear it."""
+
+    kind = "show"
+    show: Content = ScreenContent.model_construct()
+
+
+def content_of(step: DialogStep) -> ScreenContent | None:
+    return step.show if isinstance(step, Speech | ShowStep) else None
 
 
 class GestureStep(DialogStep):
@@ -202,6 +269,59 @@ class RepeatStep(DialogStep):
         yield Branch("round", ("repeat",), self.repeat)
 
 
+class EachStep(DialogStep):
+    """Run steps for each row of a table, with its columns as variables, or for each of the party."""
+
+    kind = "each"
+    each: Annotated[
+        Literal["party"] | tuple[dict[Name, str], ...], WithJsonSchema({"type": ["string", "array"]})
+    ]
+    steps: "Steps" = Field(min_length=1)
+    shuffle: bool = Field(default=False, description="Take the rows in an order set by the seed.")
+    sample: int | None = Field(default=None, ge=1, description="Draw only so many, shuffled.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read(cls, given: Any, info: ValidationInfo) -> Any:
+        """The rows stand in for the file's name, so that a recording holds them."""
+        name = given.get("each") if isinstance(given, dict) else None
+        if not isinstance(name, str) or name == "party":
+            return given
+        if not (isinstance(info.context, dict) and "folder" in info.context):
+            raise ValueError("only a dialog file can name a table. Give the rows")
+        used = re.findall(r"\{(\w[\w -]*)\}", str(given.get("steps")))
+        return given | {"each": rows_of(info.context["folder"] / name, used)}
+
+    @classmethod
+    def of(cls, value: Any, /, **options: Any) -> Self:
+        named = isinstance(value, str | Path) and value != "party"
+        return super().of(rows_of(Path(value), ()) if named else value, **options)
+
+    @model_validator(mode="after")
+    def _rows_suffice(self) -> Self:
+        if fault := table_fault(self.rows):
+            raise ValueError(fault)
+        if self.each == "party" and (self.shuffle or self.sample):
+            raise ValueError("only a table can be shuffled or sampled")
+        if self.sample and self.sample > len(self.rows):
+            raise ValueError(f"sample is {self.sample}, and the table has {len(self.rows)} rows")
+        return self
+
+    @property
+    def rows(self) -> tuple[dict[str, str], ...]:
+        return ({},) if self.each == "party" else self.each
+
+    def branches(self) -> Iterator[Branch]:
+        yield Branch("member" if self.each == "party" else "row", ("steps",), self.steps)
+
+
+class LogStep(DialogStep):
+    """Write a row: the item's columns, the latest answer with its time, and these values."""
+
+    kind = "log"
+    log: dict[Name, str] = {}
+
+
 class DoStep(DialogStep):
     """Run a part."""
 
@@ -251,8 +371,9 @@ def _kind(step: Any) -> str:
         return step.kind
     keys = [folded(str(key)) for key in step]
     kinds = [key for key in keys if key in _kinds()]
-    if len(kinds) > 1 and "gesture" in kinds:
-        kinds.remove("gesture")
+    for option in ("gesture", "show"):
+        if option in kinds and set(kinds) - {"gesture", "show"}:
+            kinds.remove(option)
     if len(kinds) > 1:
         raise ValueError(f"one step cannot both {kinds[0]} and {kinds[1]}. Begin each with '- '")
     if not kinds:
@@ -289,6 +410,9 @@ _Tagged: TypeAlias = Annotated[
     | Annotated[ChooseStep, Tag("[choose]")]
     | Annotated[VaryStep, Tag("[vary]")]
     | Annotated[RepeatStep, Tag("[repeat]")]
+    | Annotated[ShowStep, Tag("[show]")]
+    | Annotated[EachStep, Tag("[each]")]
+    | Annotated[LogStep, Tag("[log]")]
     | Annotated[DoStep, Tag("[do]")]
     | Annotated[BehaviourStep, Tag("[behaviour]")]
     | Annotated[EndStep, Tag("[end]")],

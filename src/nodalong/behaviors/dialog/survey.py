@@ -1,15 +1,13 @@
 """What a dialog holds: its branches, its lines and its outline."""
 
 import itertools
-import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from nodalong.behaviors.diagram import Node
 from nodalong.behaviors.dialog import steps as s
 from nodalong.behaviors.dialog.dialog import Dialog, Placed, placed, walk
-from nodalong.behaviors.dialog.text import filled, names_in
-from nodalong.behaviors.dialog.variables import possible_values
-from nodalong.files.strict import spelled
+from nodalong.behaviors.dialog.text import names_in
+from nodalong.behaviors.dialog.variables import forms_of, possible_values
 
 _MAX_FORMS = 50  # A line with more forms than this is listed with its variables in braces.
 
@@ -24,8 +22,9 @@ def lines_of(dialog: Dialog) -> list[str]:
     """Every line that the robot can say. A variable that could be anything stays in braces."""
     values = possible_values(dialog)
     lines = (line for place in walk(*dialog.roots()) for line in _lines(place.step, dialog))
+    tables = [p.step.rows for p in walk(*dialog.roots()) if isinstance(p.step, s.EachStep)]
     scripted = has_python(dialog)  # It may write anything into any variable.
-    forms = ([*_forms(line, values), *[line] * scripted] for line in lines)
+    forms = ([*_forms(line, values, tables), *[line] * scripted] for line in lines)
     return list(dict.fromkeys(itertools.chain.from_iterable(forms)))
 
 
@@ -46,16 +45,13 @@ def _lines(step: s.DialogStep, dialog: Dialog) -> tuple[str, ...]:
     return ()
 
 
-def _forms(line: str, values: Mapping[str, set[str] | None]) -> Iterator[str]:
-    options = {
-        name: sorted(filter(None, values.get(spelled(name, values)) or ())) or [f"{{{name}}}"]
-        for name in names_in(line)
-    }
-    if math.prod(map(len, options.values())) > _MAX_FORMS:
-        yield line
-        return
-    for chosen in itertools.product(*options.values()):
-        yield filled(line, dict(zip(options, chosen, strict=True)).__getitem__)
+def _forms(
+    line: str, values: Mapping[str, set[str] | None], tables: Sequence[Sequence[dict[str, str]]]
+) -> Iterator[str]:
+    """A line that uses a table's columns is listed once for each row."""
+    rows = [row for table in tables if table[0].keys() & names_in(line) for row in table]
+    for row in rows or [{}]:
+        yield from forms_of(line, {**values, **{k: {v} for k, v in row.items()}}, _MAX_FORMS, True)
 
 
 def outline(dialog: Dialog) -> tuple[Node, ...]:
@@ -82,6 +78,13 @@ def _detail(step: s.DialogStep) -> str:
             until = " and ".join(f"{name} is {case}" for name, case in step.until.items())
             times = f"{step.times} times" if step.times else ""
             return ", or ".join(filter(None, [times, until and f"until {until}"]))
+        case s.EachStep():
+            some = f", {step.sample} of them" if step.sample else ", shuffled" * step.shuffle
+            return "of the party" if step.each == "party" else f"of {len(step.rows)} rows{some}"
+        case s.LogStep():
+            return ", ".join(step.log)
+        case s.ShowStep():
+            return f"{step.show.picture} {step.show.text}".strip() or "nothing"
         case s.VaryStep():
             return f"among {len(step.vary)}"
         case s.VoiceStep():

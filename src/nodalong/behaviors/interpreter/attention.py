@@ -1,21 +1,28 @@
-"""Picks one partner, keeps to them, and says when they arrive and leave."""
+"""Picks a partner, keeps to them and their party, and says when each arrives and leaves."""
 
 import math
+from statistics import median
 
 from nodalong.behaviors.interpreter.chart import Chart, Edge
-from nodalong.behaviors.interpreter.cue_detector import CueDetector
-from nodalong.behaviors.interpreter.meanings import Evidence, MeaningMatcher, Sign
+from nodalong.behaviors.focus import Focus
+from nodalong.behaviors.interpreter.encounter import Encounter
+from nodalong.behaviors.interpreter.meanings import Sign
 from nodalong.behaviors.interpreter.settings import InterpreterSettings
 from nodalong.behaviors.interpreter.tracked_person import TrackedPerson
 from nodalong.behaviors.situation import Partner
-from nodalong.core.percepts import EmotionScores, Face
+from nodalong.core.geometry import Point, bearing
 
 NOMINAL_POSITION = (1.0, 0.0, 1.5)  # Of a partner whom only the operator can see.
 SURVEY_INTERVAL = 0.09  # Seconds between looks round the room.
 BRIEF_LOSS = 0.25  # Seconds unseen, after which someone is not counted as in sight.
 ONE_BODY = 0.3  # Metres. Two ids this near each other were one person all along.
-WALKWAY, A_WALK = 0.4, 0.8  # Metres to either side of straight ahead, and toward the robot.
 HEADING_HERE = math.cos(math.radians(35))
+# The rest are guesses.
+EYES, IN_VIEW = (0.0, 0.0, 1.15), math.radians(18)  # A face this near the gaze is in the picture.
+WANDERING = 0.5  # The most metres that someone moves, beyond `same_place`, while nobody looks.
+ONLOOKERS = 1.8, 1.3  # Metres beyond which someone may be only watching: ahead, and to one side.
+CROWD_WAIT = 1.5  # Seconds to see who comes forward, among people who stand back.
+NEARER, BEHIND = 0.4, 0.7  # Metres, to take an onlooker's place, and still to be of a party.
 
 ATTENTION = Chart(
     "attention",
@@ -28,56 +35,25 @@ ATTENTION = Chart(
         Edge("missing", "find", "together"),
         Edge("together", "leave", "alone", action="report_leaving"),
         Edge("missing", "leave", "alone", action="report_leaving"),
+        Edge("together", "give_way", "alone", action="part"),
+        Edge("missing", "give_way", "alone", action="part"),
     ),
 )
 
 
-class Encounter:
-    """All that is known of one partner. It is dropped when they go, so nothing carries over."""
-
-    def __init__(self, sighting: TrackedPerson, settings: InterpreterSettings) -> None:
-        self.sighting = sighting  # Replaced if the tracker gives them a new id.
-        self.evidence = Evidence(sighting.track)
-        self.fusion = MeaningMatcher(settings.meanings, self.evidence)
-        self.reader: CueDetector | None = None
-        self.arrived = False
-        self.nearest = sighting.distance
-        self.within_reach_since = math.inf
-        self.given_up_at = math.inf  # Unless they go on toward the robot.
-        self.face_came = -math.inf  # The tick that last brought their face.
-        self._settings = settings
-
-    def see(self, face: Face, now: float) -> None:
-        self.face_came = now
-        if self.reader:
-            self.reader.see(face)
-        elif self.arrived:
-            self.reader = CueDetector(face, self._settings, self.evidence, self._is_walking)
-
-    def see_emotion(self, scores: EmotionScores, now: float) -> None:
-        if self.reader:
-            self.reader.see_emotion(scores, now)
-
-    def partner(self, now: float) -> Partner:
-        """They are engaged from their arrival on, except while they look away."""
-        seen, last_seen = self.sighting, min(self.sighting.last_seen, now)
-        engaged = self.arrived and not (self.reader and self.reader.looks_away)
-        return Partner(
-            self.evidence.person, seen.position, seen.distance, last_seen, engaged, seen.emotion
-        )
-
-    def _is_walking(self) -> bool:
-        return self.sighting.velocity()[0] > self._settings.walking_speed
-
-
 class Attention:
-    """Chooses and keeps the partner.
+    """Chooses and keeps the partner, and those who stand with them.
 
-    `encounter` is the present partner's. One that has just ended waits in `ended`.
+    `encounter` is the present partner's, and `companions` are the rest of the party. One that has
+    just ended waits in `ended`.
     """
 
-    def __init__(self, settings: InterpreterSettings, walkers_only: bool = False) -> None:
+    def __init__(self, settings: InterpreterSettings, walkers_only: bool = False, focus: Focus | None = None) -> None:
         self._walkers_only = walkers_only
+        self.focus = focus or Focus()
+        self.companions: list[Encounter] = []
+        self.gave_way = False
+        self.company_seen = -math.inf  # When anyone outside the party last was.
         self.state = ATTENTION.initial
         self.people: dict[int, TrackedPerson] = {}
         self.encounter: Encounter | None = None
@@ -90,9 +66,9 @@ class Attention:
         self._unseen_partners = 0
 
     def survey(self, now: float) -> None:
-        self._now, self.next_survey = now, now + SURVEY_INTERVAL
+        elapsed, self._now, self.next_survey = now - self._now, now, now + SURVEY_INTERVAL
         if self.encounter and self.encounter.arrived:
-            self._keep(self.encounter)
+            self._keep(self.encounter, elapsed)
         else:
             self._choose()
         oldest = now - self._settings.leave_unseen
@@ -100,12 +76,41 @@ class Attention:
             del self.people[track]
         self._list_others()
 
+    @property
+    def members(self) -> list[Encounter]:
+        return [self.encounter, *self.companions] if self.encounter else []
+
+    def member(self, track: int | None) -> Encounter | None:
+        """The member of the party whom the tracker now knows by this id."""
+        if (partner := self.encounter) is None or partner.sighting.track == track:
+            return partner
+        return next((each for each in self.companions if each.sighting.track == track), None)
+
+    def address(self, member: Encounter) -> None:
+        """Make another member of the party the partner."""
+        if self.encounter and member in self.companions:
+            self.companions[self.companions.index(member)] = self.encounter
+            self.encounter = member
+            self._list_others()
+
+    def outsiders(self) -> list[TrackedPerson]:
+        """Those in sight who are not of the party."""
+        return [seen for seen in self._in_sight() if not self.member(seen.track)]
+
     def _list_others(self) -> None:
-        partner = self.encounter and self.encounter.sighting
-        others = sorted((s for s in self._in_sight() if s is not partner), key=lambda s: s.distance)
-        self.others = tuple(
-            Partner(s.track, s.position, s.distance, s.last_seen, False, s.emotion) for s in others
-        )
+        if len(self.people) < 2 and self.encounter and not self.companions:
+            self.others = () if self.encounter.sighting.track in self.people else self._others()
+        else:
+            self.others = self._others()
+
+    def _others(self) -> tuple[Partner, ...]:
+        """Companions are there even while the robot looks elsewhere."""
+        others = [each.partner(self._now) for each in self.companions]
+        for s in self.outsiders():
+            others.append(Partner(s.track, s.position, s.distance, s.last_seen, False, s.emotion))
+            if self.encounter and s.apart_from(self.encounter.sighting) > ONE_BODY:
+                self.company_seen = self._now
+        return tuple(sorted(others, key=lambda other: other.distance))
 
     def admit(self, now: float) -> Encounter:
         """On the operator's word, someone is here: the nearest in sight, or else someone unseen."""
@@ -121,8 +126,11 @@ class Attention:
         return self.encounter
 
     def dismiss(self, now: float) -> None:
-        """On the operator's word, the partner has gone, even if they are still in sight."""
+        """On the operator's word, the party has gone, even if they are still in sight."""
         self._now = now
+        while self.companions:
+            self.companions[-1].sighting.dismissed = True
+            self._report_leaving(self.companions.pop())
         if self.encounter:
             self.encounter.sighting.dismissed = True
             ATTENTION.fire(self, "leave" if self.encounter.arrived else "lose")
@@ -135,17 +143,31 @@ class Attention:
 
     def report_arrival(self) -> None:
         assert self.encounter is not None
-        self.encounter.arrived = True
-        start = min(self.encounter.within_reach_since, self._now)
-        self.encounter.evidence.report("arrive", Sign(start, self._now, 1.0), self._now)
+        self._report_arrival(self.encounter)
 
     def report_leaving(self) -> None:
         assert self.encounter is not None
-        start = min(self.encounter.sighting.last_seen, self._now)
-        self.encounter.evidence.report("leave", Sign(start, self._now, 1.0), self._now)
-        self.encounter.evidence.finish_all(start, self._now)
-        self.ended.append(self.encounter)
+        self._report_leaving(self.encounter)
         self.forget()
+
+    def part(self) -> None:
+        """The onlookers have not left, so there is no such cue."""
+        for member in self.members:
+            member.evidence.finish_all(min(member.sighting.last_seen, self._now), self._now)
+        self.ended += self.members
+        self.companions, self.gave_way = [], True
+        self.forget()
+
+    def _report_arrival(self, member: Encounter) -> None:
+        member.arrived = True
+        start = min(member.within_reach_since, self._now)
+        member.evidence.report("arrive", Sign(start, self._now, 1.0), self._now)
+
+    def _report_leaving(self, member: Encounter) -> None:
+        start = min(member.sighting.last_seen, self._now)
+        member.evidence.report("leave", Sign(start, self._now, 1.0), self._now)
+        member.evidence.finish_all(start, self._now)
+        self.ended.append(member)
 
     def _choose(self) -> None:
         """Until someone has arrived, a clearly better partner may take the place."""
@@ -171,12 +193,17 @@ class Attention:
         speed, approach = seen.velocity()
         if speed > settings.walking_speed:
             return seen.distance + 0.5 if approach > HEADING_HERE * speed else math.inf
-        beside = abs(seen.position[1]) > WALKWAY and seen.furthest - seen.distance < A_WALK
-        if beside and self._walkers_only:
+        if seen.beside and not seen.walked_up and self._walkers_only:
             return math.inf
         turned = seen.turned() / math.radians(settings.attentive_deg)
-        in_reach = seen.distance <= settings.arrive_distance
-        return seen.distance + turned if in_reach and turned < 1 else math.inf
+        if seen.distance > settings.arrive_distance or turned >= 1:
+            return math.inf
+        if not _looks_on(seen):
+            return seen.distance + turned
+        wait = settings.onlooker_wait if seen.beside else CROWD_WAIT * (len(self.people) > 1)
+        if seen.last_seen - seen.first_seen < min(wait, settings.onlooker_wait):
+            return math.inf
+        return settings.notice_distance + seen.distance + turned  # After anyone who walks up.
 
     def _await_arrival(self, encounter: Encounter) -> None:
         settings, seen = self._settings, encounter.sighting
@@ -189,30 +216,92 @@ class Attention:
         if waited or seen.velocity()[0] <= settings.walking_speed:
             ATTENTION.fire(self, "arrive")
 
-    def _keep(self, encounter: Encounter) -> None:
-        settings, seen = self._settings, self._find_again(encounter)
-        unseen = self._now - seen.last_news
-        if (unseen > BRIEF_LOSS) != (self.state == "missing"):
-            ATTENTION.fire(self, "lose" if unseen > BRIEF_LOSS else "find")
-        encounter.nearest = min(encounter.nearest, seen.distance)
-        far = seen.distance > max(settings.leave_distance, encounter.nearest + 0.5)
-        retreated = seen.distance > encounter.nearest + settings.retreat_distance
-        walking_off = retreated and seen.velocity()[1] < -settings.walking_speed
-        if far or walking_off or unseen > settings.leave_unseen:
+    def _keep(self, partner: Encounter, elapsed: float) -> None:
+        gone = [member for member in self.members if self._has_left(member, elapsed)]
+        staying = [member for member in self.companions if member not in gone]
+        if partner in gone and staying:
+            self.address(partner := min(staying, key=lambda member: member.sighting.distance))
+        for member in (each for each in gone if each is not partner):
+            self.companions.remove(member)
+            self._report_leaving(member)
+        missing = self._now - partner.sighting.last_news > BRIEF_LOSS
+        if missing != (self.state == "missing"):
+            ATTENTION.fire(self, "lose" if missing else "find")
+        if partner in gone:
             ATTENTION.fire(self, "leave")
+        elif len(self.people) > 1 or self.companions or missing:
+            self._see_to_newcomers(partner)
+
+    def _has_left(self, member: Encounter, elapsed: float) -> bool:
+        """Time out of sight counts only while the robot looks at where they were."""
+        settings, seen = self._settings, self._find_again(member)
+        unseen = self._now - seen.last_news
+        if unseen <= BRIEF_LOSS:
+            member.excused = 0.0
+        elif not self._faces(seen.position):
+            member.excused += elapsed
+        member.nearest = min(member.nearest, seen.distance)
+        far = seen.distance > max(settings.leave_distance, member.nearest + 0.5)
+        retreated = seen.distance > member.nearest + settings.retreat_distance
+        walking_off = retreated and seen.velocity()[1] < -settings.walking_speed
+        return far or walking_off or unseen - member.excused > settings.leave_unseen
+
+    def _faces(self, place: Point) -> bool:
+        aim = self.focus.aim
+        return aim is None or math.dist(bearing(EYES, aim), bearing(EYES, place)) < IN_VIEW
+
+    def _see_to_newcomers(self, partner: Encounter) -> None:
+        settings = self._settings
+        for seen in () if self._walkers_only else self.outsiders():
+            if self._displaces(seen) and self._cost(seen) < math.inf:
+                ATTENTION.fire(self, "give_way")
+                self._chosen = seen
+                ATTENTION.fire(self, "notice")
+                return
+            if len(self.members) < settings.largest_party and self._stands_with_party(seen):
+                self.companions.append(companion := Encounter(seen, settings))
+                companion.party = partner.party
+                self._report_arrival(companion)
+
+    def _displaces(self, seen: TrackedPerson) -> bool:
+        return not _looks_on(seen) and all(
+            _looks_on(member.sighting)
+            and seen.distance < member.sighting.distance - NEARER * (not member.sighting.beside)
+            and seen.first_seen < member.sighting.last_seen  # Or they may be one person.
+            and (seen.walked_up or seen.distance < member.sighting.distance - BEHIND)
+            and not (seen.beside and seen.apart_from(member.sighting) < self._settings.party_gap)
+            for member in self.members
+        )
+
+    def _stands_with_party(self, seen: TrackedPerson) -> bool:
+        """They are beside a member, and attend to the robot or are still coming up to it."""
+        settings, places = self._settings, [member.sighting for member in self.members]
+        gap = min(map(seen.apart_from, places))
+        if seen.dismissed or not ONE_BODY < gap <= settings.party_gap:
+            return False
+        if seen.last_seen - seen.first_seen < settings.arrive_hold:
+            return False
+        if seen.distance > median(place.distance for place in places) + BEHIND:
+            return False
+        speed, approach = seen.velocity()
+        if speed > settings.walking_speed:
+            return approach > HEADING_HERE * speed and not all(map(_looks_on, places))
+        return seen.turned() < math.radians(settings.attentive_deg)
 
     def _find_again(self, encounter: Encounter) -> TrackedPerson:
-        """Follow a lost partner to another id in their place."""
+        """Follow a lost member to the nearest other id in their place."""
         lost = encounter.sighting
         never_seen = lost.last_seen == math.inf
         if never_seen or self._now - lost.last_news > BRIEF_LOSS:
-            for seen in self._in_sight():
-                # Range is less sure than bearing, and more so from afar.
-                reach = self._settings.same_place * max(1.0, lost.distance / 2)
+            # Range is less sure than bearing, and more so from afar.
+            reach = self._settings.same_place * max(1.0, lost.distance / 2)
+            reach += min(encounter.excused / 4, WANDERING)
+            for seen in sorted(self.outsiders(), key=lost.apart_from):
                 is_new = never_seen or seen.first_seen > lost.last_seen - BRIEF_LOSS
-                apart = math.dist(seen.position[:2], lost.position[:2])
-                if seen is not lost and apart < (reach if is_new else ONE_BODY):
+                nearest = min((member.sighting for member in self.members), key=seen.apart_from)
+                if nearest is lost and seen.apart_from(lost) < (reach if is_new else ONE_BODY):
                     seen.emotion = seen.emotion or lost.emotion
+                    seen.furthest = max(seen.furthest, lost.furthest)
                     encounter.sighting = seen
                     break
         return encounter.sighting
@@ -226,3 +315,8 @@ class Attention:
         seen = TrackedPerson(-self._unseen_partners, math.inf)  # Never out of sight for too long.
         seen.position, seen.distance = NOMINAL_POSITION, math.hypot(*NOMINAL_POSITION[:2])
         return seen
+
+
+def _looks_on(seen: TrackedPerson) -> bool:
+    """Someone who stands back, and was never seen to walk up, may be only watching."""
+    return seen.distance > ONLOOKERS[seen.beside] and not seen.walked_up

@@ -77,6 +77,11 @@ class InterpreterSettings(Strict):
     same_place: Positive = Field(
         default=0.6, description="A new id this near a lost partner is theirs."
     )
+    onlooker_wait: float = Field(
+        default=6.0, ge=0, description="Before someone who stands back to one side is greeted."
+    )
+    party_gap: Positive = Field(default=1.1, description="Between neighbours in a party.")
+    largest_party: int = Field(default=8, ge=1, le=20, description="1 keeps to one person.")
 
     @field_validator("meanings", mode="before")
     @classmethod

@@ -9,6 +9,7 @@ from nodalong.core.skeleton import Joint
 
 FACE_LEADS = 0.3  # Seconds for which a face's position is preferred to the body's.
 TRAIL = 0.7  # Seconds over which velocity is measured.
+WALKWAY, A_WALK = 0.4, 0.8  # Metres to either side of straight ahead, and toward the robot.
 DISTANCE_LAG = 0.15  # Seconds of smoothing, since range from a face's size is noisy.
 
 
@@ -24,6 +25,7 @@ class TrackedPerson:
         self.face: Face | None = None
         self.emotion: EmotionScores | None = None
         self.dismissed = False  # The operator said that they have left.
+        self.mouth: deque[tuple[float, float]] = deque(maxlen=240)  # Times, and how open it was.
         self._body: Body | None = None
         self._trail: deque[tuple[float, float, float]] = deque(maxlen=64)
 
@@ -31,6 +33,8 @@ class TrackedPerson:
         if not self._has_face(face.time) and self._body:
             self._shift_trail(face.position)
         self.face = face
+        if units := face.action_units:
+            self.mouth.append((face.time, units.get("AU25", 0.0) + units.get("AU26", 0.0)))
         self._move(face.time, face.position, now)
 
     def see_body(self, body: Body, now: float) -> None:
@@ -45,6 +49,17 @@ class TrackedPerson:
                     self._shift_trail((x, y, z))
                 self._move(body.time, (x, y, z), now)
                 return
+
+    @property
+    def beside(self) -> bool:
+        return abs(self.position[1]) > WALKWAY
+
+    @property
+    def walked_up(self) -> bool:
+        return self.furthest - self.distance >= A_WALK
+
+    def apart_from(self, other: "TrackedPerson") -> float:
+        return math.dist(self.position[:2], other.position[:2])
 
     def velocity(self) -> tuple[float, float]:
         """Speed over the floor, and the part of it that is toward the robot."""

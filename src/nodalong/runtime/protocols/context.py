@@ -5,17 +5,20 @@ A protocol is a generator. Each bare `yield` waits for the next tick, after whic
 """
 
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
 from typing import TypeAlias
 
 from msgspec.structs import replace
 
 from nodalong.behaviors.dialog.dialog import Dialog, placed
 from nodalong.behaviors.dialog.run import DialogRun
+from nodalong.behaviors.dialog.panel import PanelRun
+from nodalong.behaviors.dialog.stage import Stage
+from nodalong.behaviors.focus import Focus
 from nodalong.behaviors.gaze import Gaze
 from nodalong.behaviors.situation import Partner, Situation
 from nodalong.core.actions import Say
-from nodalong.core.decisions import Decision, Phase, Step
+from nodalong.core.decisions import Decision, LoggedRow, Phase, Step
 from nodalong.core.handles import Encoder, Handle
 from nodalong.core.percepts import OVERRIDDEN, EmotionScores
 from nodalong.core.profile import RobotProfile
@@ -32,6 +35,8 @@ class Ending(Exception):
 
 
 class ProtocolContext:
+    """What a protocol acts through. It also holds the protocol back while the operator acts."""
+
     def __init__(
         self,
         dialog: Dialog,
@@ -45,12 +50,15 @@ class ProtocolContext:
         self.closed = False  # Nobody else can come, as at the end of a video.
         self.variables = dict(variables)
         self._dialog, self._seed, self._encoder, self._note = dialog, seed, encoder, note
-        self._gaze = Gaze(encoder, profile.neck)
+        self.focus = Focus()
+        self._gaze = Gaze(encoder, profile.neck, self.focus)
+        self._panel: PanelRun | None = None
         self._profile = profile
         self._run: DialogRun | None = None
         self._lines: list[Handle] = []
         self._asides: deque[Ticks] = deque()
         self._held: Situation | None = None
+        self._begin_at = ""
         self.overriding_emotion = ""
 
     @property
@@ -63,16 +71,53 @@ class ProtocolContext:
             situation = replace(situation, partner=replace(partner, emotion=emotion))
         if held := self._held:
             meanings, heard = held.meanings + situation.meanings, held.heard + situation.heard
-            situation, self._held = replace(situation, meanings=meanings, heard=heard), None
+            situation, self._held = replace(situation, meanings=meanings, heard=heard, gave_way=held.gave_way or situation.gave_way), None
         self.situation = situation
-        if self._run and self._run.holds_gaze:
-            self._gaze.yield_head()
-        else:
-            self._gaze.follow(situation.now, situation.partner)
+        self._gaze.follow(situation)
+
+    @property
+    def wholly_wizarded(self) -> bool:
+        return not self._dialog.steps
 
     def interject(self, text: str) -> None:
         """Have the robot say a line of the operator's, after the sentence under way."""
         self._asides.append(self.say(text, self._dialog.language))
+
+    def press(self, label: str) -> None:
+        """Run one of the panel's buttons, after any that were pressed before it."""
+        if label in self._dialog.panel:
+            self._asides.append(self._pressed(label))
+
+    def cut(self) -> None:
+        """Break off what is being said, and drop what the operator has queued."""
+        self._asides.clear()
+        for line in self._lines:
+            line.cancel()
+        if self._panel:
+            self._panel.cut()
+        if self._run:
+            self._run.cut()
+
+    def _pressed(self, label: str) -> Ticks:
+        dialog, button = self._dialog, self._dialog.panel[label]
+        if self._panel is None:
+            shared = self._seed, self.variables, self._profile, self.focus
+            stage = Stage(dialog, self._encoder, self._note, *shared)
+            self._panel = PanelRun(stage, lambda: self.situation)
+        stage = self._panel.stage
+        if self._run:
+            stage.variables = self._run.variables
+        if button.jump and self._run:
+            self._run.jump(button.jump)
+        elif button.jump:
+            self._begin_at = button.jump
+        try:
+            yield from self._panel.play(dialog.buttons()[label])
+        finally:
+            if not self._run:
+                self.variables |= stage.variables
+        if stage.ending:
+            raise Ending(*stage.ending)
 
     def is_held(self) -> bool:
         """The protocol waits for the operator's lines, then hears what was answered meanwhile."""
@@ -88,7 +133,7 @@ class ProtocolContext:
 
     def has_left(self, partner: Partner) -> bool:
         present = self.situation.partner
-        return present is None or present.person != partner.person
+        return present is None or present.party != partner.party
 
     def say(self, text: str, language: str) -> Ticks:
         if not text:
@@ -103,11 +148,18 @@ class ProtocolContext:
         if line.status == "failed":
             raise Ending("robot_failed", f"the robot could not speak: {line.reason}")
 
-    def converse(self, partner: Partner) -> Ticks:
-        """Hold the dialog. It returns only if the dialog is completed."""
+    def leave_to_wizard(self) -> Ticks:
+        while not self.closed:
+            yield
+
+    def converse(self, partner: Partner) -> Generator[None, None, bool]:
+        """Hold the dialog. True if it is completed, and false if an onlooker had to give way."""
+        if self.wholly_wizarded:
+            yield from self.leave_to_wizard()
+            return True
         goodbye, parting = _last_line(self._dialog), False
 
-        def note(step: Step) -> None:
+        def note(step: Step | LoggedRow) -> None:
             nonlocal parting
             parting |= step.path == goodbye
             self._note(step)
@@ -119,11 +171,18 @@ class ProtocolContext:
             seed=self._seed,
             variables=self.variables,
             profile=self._profile,
+            focus=self.focus,
         )
+        if self._begin_at:
+            run.jump(self._begin_at)
         while True:
+            if self.situation.gave_way:
+                run.stop()  # Nothing that the onlooker answered is kept.
+                self._run = None
+                return False
             run.update(self.situation)
             if run.outcome == "completed":
-                return
+                return True
             if run.outcome:
                 raise Ending(run.outcome, run.reason)
             # Someone who walks off during the goodbye has not left early.
@@ -135,6 +194,9 @@ class ProtocolContext:
         """Cut off whatever is under way, and keep what the dialog learned."""
         for line in self._lines:
             line.cancel()
+        self._asides.clear()
+        if self._panel:
+            self._panel.stage.clear()
         if self._run:
             self._run.stop()
             self.variables |= {name: str(value) for name, value in self._run.variables.items()}
@@ -143,6 +205,6 @@ class ProtocolContext:
 def _last_line(dialog: Dialog) -> str | None:
     """The path of the line that closes the dialog, if only the robot's tidying up follows it."""
     for path, _, step in reversed(list(placed(dialog.main()))):
-        if step.kind not in ("gesture", "eyes", "look", "voice", "set", "end"):
+        if step.kind not in ("gesture", "eyes", "look", "voice", "set", "show", "log", "end"):
             return path if step.kind == "say" else None
     return None

@@ -13,11 +13,18 @@ class Conversation(Strict):
     wait_s: float = Field(default=60.0, gt=0, description="How long to wait for someone to come.")
 
     def play(self, context: ProtocolContext) -> Ticks:
-        context.enter("wait")
-        deadline = context.now + self.wait_s
-        while not ((partner := context.situation.partner) and partner.engaged):
-            if context.closed or context.now >= deadline:
-                raise Ending("no_show", "nobody came")
+        if context.wholly_wizarded:  # The wizard says when it begins and ends.
+            context.enter("respond")
+            yield from context.leave_to_wizard()
+            return
+        while True:
+            context.enter("wait")
+            deadline = context.now + self.wait_s
+            while not ((partner := context.situation.partner) and partner.engaged):
+                if context.closed or context.now >= deadline:
+                    raise Ending("no_show", "nobody came")
+                yield
+            context.enter("respond")
+            if (yield from context.converse(partner)):
+                return
             yield
-        context.enter("respond")
-        yield from context.converse(partner)
