@@ -50,7 +50,7 @@ class Gaze:
             self._encoder.perform(LookAt((x, y, z)))
 
     def _needs_a_look(self, now: float, partner: Partner | None) -> bool:
-        """It looks back from an exhibit to see an answer, and to see that someone is still there."""
+        """It looks back from an exhibit to see an answer, or that someone is still there."""
         if partner is None or (self._looks_back and self._focus.target != self._left_target):
             return False
         if self._focus.asking:

@@ -4,8 +4,6 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-import math
-
 import msgspec
 
 from nodalong.core.cues import Cue, CueEnd, Meaning
@@ -44,6 +42,8 @@ class Situation(msgspec.Struct, frozen=True):
     """Who is there in one tick. The `partner` is the one whom the robot addresses.
 
     `cues`, `cue_ends`, `meanings` and `heard` are new in this tick, and are the partner's alone.
+    While a question is put to anyone, the meanings and words are the whole party's. Words with no
+    `person` may have been somebody else's.
     """
 
     now: float
@@ -61,7 +61,7 @@ class Situation(msgspec.Struct, frozen=True):
     # Judges one of the partner's meanings by all that their head has done until now.
     clarity: Callable[[Meaning], Clarity] = at_face_value
     party: tuple[Partner, ...] = ()  # With the partner, from left to right, if there are several.
-    gave_way: bool = False  # An onlooker has just lost the partner's place to someone who walked up.
+    gave_way: bool = False  # An onlooker has just lost their place to someone who walked up.
     party_cues: tuple[Cue | CueEnd, ...] = ()  # Those of the other members.
 
     @property

@@ -61,7 +61,7 @@ def test_not_everyone_in_sight_arrives(percepts):
 def test_the_nearest_and_most_attentive_wins():
     far = track(1, place=at(2.2, 1), person=2)
     assert partners(run(far + track(1, place=at(1.5)))) == {1}
-    assert partners(run(far + track(1, place=at(2), yaw=lambda time: 45))) == {2}
+    assert partners(run(far + track(1, place=at(2), yaw=lambda time: 45), onlooker_wait=0)) == {2}
 
 
 def test_others_do_not_speak_for_the_partner():
@@ -70,7 +70,7 @@ def test_others_do_not_speak_for_the_partner():
     situations = run(track(place=at(1.5), pitch=dips(3, 8)) + nearer + words)
     assert partners(situations) == {1}
     assert kinds(meanings(situations)) == ["agree"]
-    assert [(h.person, h.words) for s in situations for h in s.heard] == [(1, "yes")]
+    assert [(h.person, h.words) for s in situations for h in s.heard] == [(None, "yes")]
 
 
 def test_a_brief_loss_and_a_new_id_are_the_same_partner():

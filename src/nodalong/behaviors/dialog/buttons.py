@@ -23,7 +23,7 @@ class QuestionButtons:
         self._buttons = [(text, to) for label, to in named if to and (text := stage.fill(label))]
         was = stage.shown.action if stage.shown else None
         self._under = replace(was, buttons=()) if isinstance(was, Show) else Show()
-        text = step.show and self._under.text or " ".join(unmarked(" ".join(lines)).split())
+        text = (step.show and self._under.text) or " ".join(unmarked(" ".join(lines)).split())
         self._show = Show(text, self._under.picture, tuple(label for label, _ in self._buttons))
         self._handles: list[Handle] = []
 

@@ -7,11 +7,11 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Literal, NamedTuple
 
 from nodalong.behaviors.dialog import steps as s
+from nodalong.behaviors.dialog.cases import alternatives, is_comparison, matches
+from nodalong.behaviors.dialog.content_checks import content_faults, unreadable
 from nodalong.behaviors.dialog.custom import code_of
 from nodalong.behaviors.dialog.dialog import FEEDBACK, MAIN, Dialog, Placed, placed, walk
 from nodalong.behaviors.dialog.languages import LANGUAGES
-from nodalong.behaviors.dialog.cases import alternatives, is_comparison, matches
-from nodalong.behaviors.dialog.content_checks import content_faults, unreadable
 from nodalong.behaviors.dialog.variables import inserted_in, possible_values, read_by
 from nodalong.behaviors.gestures.library import gesture
 from nodalong.core.errors import InputError, unknown_name
@@ -183,7 +183,9 @@ class _Checker:
             cycle = error.args[1][::-1]
             yield ("parts", cycle[0]), f"a part runs itself ({' > '.join(cycle)}). Use repeat"
             return
-        whole = _extent([dialog.main(), *dialog.reactions().values(), *dialog.buttons().values()], sizes)
+        whole = _extent(
+            [dialog.main(), *dialog.reactions().values(), *dialog.buttons().values()], sizes
+        )
         if any(
             count > MAX_STEPS or depth > MAX_NESTING for count, depth in (whole, *sizes.values())
         ):

@@ -19,8 +19,8 @@ from nodalong.behaviors.dialog.steps import (
 )
 from nodalong.behaviors.gestures.library import GestureScript
 from nodalong.core.cues import MeaningKind
-from nodalong.files.strict import Strict, folded
 from nodalong.core.errors import InputError, unknown_name
+from nodalong.files.strict import Strict, folded
 
 MAIN, FEEDBACK, PANEL = "main", "feedback", "panel"
 

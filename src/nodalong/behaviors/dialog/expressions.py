@@ -18,7 +18,7 @@ from nodalong.core.errors import unknown_name
 
 MAX_LENGTH = 200
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
-_ARITHMETIC = {
+_ARITHMETIC: dict[type, Callable[..., Any]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
     ast.Mult: operator.mul,
@@ -79,7 +79,7 @@ def fault_in(tree: ast.expr) -> str | None:
     for node in ast.walk(tree):
         odd_constant = isinstance(node, ast.Constant) and type(node.value) not in (int, float, str)
         if odd_constant or not isinstance(node, _GRAMMAR):
-            return "it may use numbers, 'text', + - * / // %, comparisons, and, or, not, if and else"
+            return "it may use numbers, 'text', + - * / // %, comparisons, and, or, not and if"
         if isinstance(node, ast.BinOp) and any(map(_is_text, (node.left, node.right))):
             return "arithmetic needs numbers. To join text, write '{one} {other}'"
         if isinstance(node, ast.Call):
@@ -153,7 +153,7 @@ def _in_order(compare: Callable[[float, float], bool]) -> Callable[[object, obje
     return check
 
 
-_OPERATORS = {
+_OPERATORS: dict[type, Callable[..., Any]] = {
     **{sign: _on_numbers(function) for sign, function in _ARITHMETIC.items()},
     **{sign: _in_order(function) for sign, function in _ORDER.items()},
     ast.Eq: same,

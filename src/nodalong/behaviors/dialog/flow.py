@@ -3,11 +3,11 @@
 import itertools
 
 from nodalong.behaviors.dialog import steps
+from nodalong.behaviors.dialog.cases import matches
+from nodalong.behaviors.dialog.expressions import as_text, number
 from nodalong.behaviors.dialog.routine import StepBehaviour
 from nodalong.behaviors.dialog.stage import Waiting
 from nodalong.behaviors.dialog.text import names_in
-from nodalong.behaviors.dialog.cases import matches
-from nodalong.behaviors.dialog.expressions import as_text, number
 
 
 def set_variables(routine: StepBehaviour, step: steps.SetStep) -> None:

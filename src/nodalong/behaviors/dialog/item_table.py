@@ -19,7 +19,9 @@ def rows_of(path: Path, expected: Sequence[str]) -> list[dict[str, str]]:
     if not table.columns:
         raise InputError(f"{path} needs a first row that names its columns")
     names = [re.sub(r"[^\w -]+", " ", column).strip(" -") for column in table.columns]
-    if twice := [name for name in names if name and list(map(folded, names)).count(folded(name)) > 1]:
+    if twice := [
+        name for name in names if name and list(map(folded, names)).count(folded(name)) > 1
+    ]:
         raise InputError(f"{path} has two columns named {twice[0]!r}")
     rows = [
         {name: cell for name, cell in zip(names, row.cells, strict=True) if name}

@@ -1,5 +1,6 @@
 """The scripts of the steps that go through a table's rows and log a row."""
 
+from nodalong.behaviors.dialog.party import in_turn
 from nodalong.behaviors.dialog.routine import StepBehaviour
 from nodalong.behaviors.dialog.stage import Waiting
 from nodalong.behaviors.dialog.steps import EachStep, LogStep
@@ -8,6 +9,11 @@ from nodalong.core.decisions import LoggedRow
 
 def each(routine: StepBehaviour, step: EachStep) -> Waiting[None]:
     stage, order = routine.stage, list(range(len(step.rows)))
+    if step.each == "party":
+        yield from in_turn(
+            stage, lambda: routine.take(routine.children[0], stage.fill("person {partner.id}"))
+        )
+        return
     if step.shuffle or step.sample:
         order = stage.random.permutation(order).tolist()[: step.sample]
     before, outer = {name: stage.value(name) for name in step.rows[0]}, stage.item

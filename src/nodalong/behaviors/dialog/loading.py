@@ -57,7 +57,10 @@ def load_dialog(dialog: Path | str, also: Sequence[Path] = ()) -> Dialog:
 
 
 def read_dialog(
-    dialog: Path | str, profile: RobotProfile = PEPPER, offered: Collection[str] | None = None, also: Sequence[Path] = ()
+    dialog: Path | str,
+    profile: RobotProfile = PEPPER,
+    offered: Collection[str] | None = None,
+    also: Sequence[Path] = (),
 ) -> tuple[Dialog, list[Problem]]:
     """A dialog with its includes resolved, and all that the checker finds in it."""
     files = _Files()

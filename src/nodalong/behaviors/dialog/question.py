@@ -1,7 +1,11 @@
 """Putting a question, again if need be, and taking the branch of the answer."""
 
 import math
+from functools import partial
 
+from nodalong.behaviors.dialog.buttons import QuestionButtons
+from nodalong.behaviors.dialog.markup import unmarked
+from nodalong.behaviors.dialog.party import address, in_turn
 from nodalong.behaviors.dialog.routine import StepBehaviour
 from nodalong.behaviors.dialog.speech import Speaker
 from nodalong.behaviors.dialog.stage import Waiting
@@ -18,6 +22,9 @@ from nodalong.behaviors.dialog.weighing import (
 )
 from nodalong.behaviors.dialog.words import Vocabulary
 from nodalong.core.cues import MEANING_KINDS, Meaning
+from nodalong.core.decisions import GivenAnswer
+from nodalong.core.handles import Handle
+from nodalong.core.percepts import Heard
 
 # Seconds, all guesses.
 PAUSE = (0.2, 0.9)  # Before a question. The shorter the question, the longer the pause.
@@ -29,9 +36,17 @@ _NO_CONSENT = ("no", "confused", "disengaged")  # A strict question takes these 
 
 
 def ask(routine: StepBehaviour, step: AskStep) -> Waiting[None]:
+    once = partial(_ask_once, routine, step)
+    return in_turn(routine.stage, once) if step.to == "each" else once()
+
+
+def _ask_once(routine: StepBehaviour, step: AskStep) -> Waiting[None]:
     stage = routine.stage
     branches = {b.name: child for b, child in zip(step.branches(), routine.children, strict=True)}
-    answer = yield from Asker(routine, step).ask()
+    asker = Asker(routine, step)
+    with stage.focus.question(open_floor=step.to == "anyone"):
+        answer = yield from asker.ask()
+    given = stage.answer = asker.conclude(answer)
     stage.listen(())
     stage.take_news()
     stage.heed_from = dict.fromkeys(MEANING_KINDS, stage.now if answer else stage.now + ECHO)
@@ -40,9 +55,12 @@ def ask(routine: StepBehaviour, step: AskStep) -> Waiting[None]:
             if ANSWERS.get(kind, kind) == answer.branch:
                 stage.heed_from[kind] += ECHO
     if step.store:
-        stage.store(step.store, answer.branch if answer else "")
+        stage.store(step.store, given.answer)
     if answer:
-        yield from routine.take(branches[answer.branch], answer.reason)
+        whose = f", by person {given.person}" * bool(stage.situation.others and given.person)
+        if step.to == "anyone" and given.person is not None:
+            yield from address(stage, given.person)
+        yield from routine.take(branches[answer.branch], answer.reason + whose)
     else:
         yield from routine.take(branches["silence"], f"no answer in {step.timeout:g} s")
 
@@ -53,7 +71,10 @@ def _pause_before(question: str) -> float:
 
 
 def _question_in(lines: list[str]) -> int:
-    return max((i for i, line in enumerate(lines) if is_question(line)), default=len(lines) - 1)
+    return max(
+        (i for i, line in enumerate(lines) if is_question(unmarked(line).strip())),
+        default=len(lines) - 1,
+    )
 
 
 class Asker(Speaker):
@@ -63,15 +84,18 @@ class Asker(Speaker):
         super().__init__(routine, step)
         stage = self.stage
         self.step = step
-        self._vocabulary = Vocabulary(step, stage.phrases, stage.dialog.language)
+        self._vocabulary = Vocabulary(step, stage.phrases, stage.dialog.language, stage.fill)
         self._wanted = {branch.name for branch in step.branches()}
         self._weigher = AnswerWeigher(stage, self._wanted, self._vocabulary, step.strict)
         self._clear: Answer | None = None
         self._after = math.inf  # When backchannel to the sentence before has died down.
+        self._lines = self.wording(step.ask)
+        self._buttons = QuestionButtons(stage, step, self._lines) if step.buttons else None
+        self._first_line: Handle | None = None
+        self._first_end: float | None = None
 
     def ask(self) -> Waiting[Answer | None]:
-        stage, step = self.stage, self.step
-        lines = self.wording(step.ask)
+        stage, step, lines = self.stage, self.step, self._lines
         answer = yield from self._try(lines, step.early, step.retries > 0)
         answer = yield from self._checked(answer, lines, step.retries > 0)
         for retry in range(1, step.retries + 1):
@@ -92,6 +116,34 @@ class Asker(Speaker):
             answer = yield from self._checked(answer, lines, may_retry=False)
         return answer or self._held()
 
+    def conclude(self, answer: Answer | None) -> GivenAnswer:
+        """Take the buttons away, and tell who answered, how and when."""
+        stage, question = self.stage, " ".join(unmarked(" ".join(self._lines)).split())
+        if self._buttons:
+            self._buttons.withdraw()
+        partner, of_many = (
+            stage.situation.partner,
+            self.step.to == "anyone" and stage.situation.party,
+        )
+        person = partner.person if partner and not of_many else None
+        if answer is None:
+            return GivenAnswer(question, person=person)
+        how, began = "touch", answer.start
+        if isinstance(source := answer.source, Heard):
+            how, began, person = "words", source.start or source.time, source.person
+        elif source:
+            how, person = " and ".join(source.cues), source.person
+        seen = self._buttons.first_seen if self._buttons else None
+        onsets = [seen, self._first_line.started if self._first_line else None]
+        onset = min((time for time in onsets if time is not None), default=None)
+        times = (None if t is None else round(began - t, 3) for t in (onset, self._first_end))
+        return GivenAnswer(question, stage.fill(answer.branch), person, how, *times)
+
+    def _start(self, sentence: str) -> Handle:
+        handle = super()._start(sentence)
+        self._first_line = self._first_line or handle
+        return handle
+
     def _checked(
         self, answer: Answer | None, lines: list[str], may_retry: bool
     ) -> Waiting[Answer | None]:
@@ -111,13 +163,14 @@ class Asker(Speaker):
         return None if second and self._needs_confirming(second) else second
 
     def _needs_confirming(self, answer: Answer) -> bool:
-        return self.step.strict and answer.branch not in _NO_CONSENT
+        touched = answer.source is None
+        return self.step.strict and not touched and answer.branch not in _NO_CONSENT
 
     def _held(self) -> Answer | None:
         """A smile that began too early to be the answer, and is still there, beats silence."""
         for meaning in self.stage.situation.ongoing:
             reason = f"{reason_for(meaning)}, and lasted"
-            answer = Answer(meaning.kind, meaning.start, meaning.time, reason)
+            answer = Answer(meaning.kind, meaning.start, meaning.time, reason, True, meaning)
             if meaning.kind in self._wanted and not self._needs_confirming(answer):
                 return answer
         return None
@@ -125,6 +178,8 @@ class Asker(Speaker):
     def _try(self, lines: list[str], early: float, may_retry: bool) -> Waiting[Answer | None]:
         stage, weigher = self.stage, self._weigher
         stage.listen(self._vocabulary.words)
+        if self._buttons:
+            self._buttons.offer()
         question = _question_in(lines)
         for index, sentence in enumerate(lines):
             start = stage.spoke_until + (_pause_before(sentence) if index == question else 0)
@@ -136,6 +191,8 @@ class Asker(Speaker):
             yield from self.speak(sentence)
             if index == question:
                 ended = stage.spoke_until
+                if self._first_end is None and not self.cut_short():
+                    self._first_end = ended
                 weigher.asked(ended, min(max(ended - early, self._after), ended))
         if weigher.opens > stage.now:
             weigher.asked(stage.now, stage.now)
@@ -176,7 +233,7 @@ class Asker(Speaker):
                 self.notice(meaning)
         for words in heard:
             weigher.hear(words)
-        self._clear = weigher.clear()
+        self._clear = (self._buttons and self._buttons.touched()) or weigher.clear()
         self.due = weigher.due
         return self._clear is not None
 

@@ -13,8 +13,8 @@ from nodalong.behaviors.dialog.routine import Script, StepBehaviour
 from nodalong.behaviors.dialog.stage import ROBOT_FAILED, Stage
 from nodalong.behaviors.dialog.steps import BehaviourStep, Branch, DoStep, SayStep
 from nodalong.behaviors.focus import Focus
-from nodalong.core.actions import Say, Show
 from nodalong.behaviors.situation import Situation
+from nodalong.core.actions import Say, Show
 from nodalong.core.decisions import LoggedRow, Step
 from nodalong.core.handles import Encoder
 from nodalong.core.profile import PEPPER, RobotProfile
@@ -73,7 +73,9 @@ class DialogRun:
         focus: Focus | None = None,
     ) -> None:
         require_runnable(dialog, profile)
-        stage = self._stage = Stage(dialog, encoder, note, seed, variables or {}, profile, focus or Focus())
+        stage = self._stage = Stage(
+            dialog, encoder, note, seed, variables or {}, profile, focus or Focus()
+        )
         stage.reactions = {k: compile_branch(b, stage) for k, b in dialog.reactions().items()}
         self.tree = compile_branch(dialog.main(), stage)
         self.outcome: str | None = None

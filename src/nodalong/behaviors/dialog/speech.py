@@ -4,12 +4,12 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
+from nodalong.behaviors.dialog.markup import marked, spoken
 from nodalong.behaviors.dialog.routine import StepBehaviour
 from nodalong.behaviors.dialog.stage import Waiting
 from nodalong.behaviors.dialog.steps import SayStep, Speech
 from nodalong.behaviors.dialog.text import sentences
 from nodalong.behaviors.dialog.weighing import reason_for
-from nodalong.core.actions import Say
 from nodalong.core.cues import MEANING_KINDS, Meaning, MeaningKind
 from nodalong.core.handles import Handle
 
@@ -30,12 +30,14 @@ class Speaker:
         self.noticed: dict[MeaningKind, Meaning] = {}  # To react to, when the time comes.
         self.due = math.inf  # When to `watch` again, even with no news.
         self._step = step
+        if step.show:
+            self.stage.show(step.show)
         self._gesture = self.stage.start_gesture(step.gesture) if step.gesture else None
         self._reactions: Counter[MeaningKind] = Counter()
 
     def wording(self, wordings: Sequence[str]) -> list[str]:
         """The sentences of one wording. Variables go in afterwards, and never split one."""
-        chosen = sentences(wordings[self.stage.pick(wordings)], self.stage.dialog.language)
+        chosen = sentences(marked(wordings[self.stage.pick(wordings)]), self.stage.dialog.language)
         return [text for sentence in chosen if (text := self.stage.fill(sentence).strip())]
 
     def speak(self, sentence: str) -> Waiting[None]:
@@ -92,4 +94,4 @@ class Speaker:
     def _start(self, sentence: str) -> Handle:
         stage, step = self.stage, self._step
         speed, pitch = step.speed or stage.voice.speed, step.pitch or stage.voice.pitch
-        return stage.start(Say(sentence, stage.dialog.language, speed, pitch))
+        return stage.start(spoken(sentence, stage.dialog.language, speed, pitch))

@@ -11,12 +11,12 @@ from numpy.random import Generator as Random
 from py_trees.behaviour import Behaviour
 
 from nodalong.behaviors.dialog.dialog import Dialog
-from nodalong.behaviors.dialog.steps import ScreenContent, VoiceSettings
 from nodalong.behaviors.dialog.expressions import evaluate, parsed
 from nodalong.behaviors.dialog.markup import unmarked
+from nodalong.behaviors.dialog.steps import ScreenContent, VoiceSettings
+from nodalong.behaviors.dialog.text import filled
 from nodalong.behaviors.dialog.variables import possible_values
 from nodalong.behaviors.focus import Focus
-from nodalong.behaviors.dialog.text import filled
 from nodalong.behaviors.gestures.library import gesture
 from nodalong.behaviors.situation import Situation
 from nodalong.core.actions import Action, Compute, Eyes, Gesture, Listen, Say, Show
@@ -156,18 +156,21 @@ class Stage:
         self._latest[type(action)] = action
         return handle
 
-    def show(self, content: ScreenContent, buttons: tuple[str, ...] = ()) -> Handle:
-        """A screen that fails does not end the dialog, since people can still nod and speak."""
+    def show(self, content: ScreenContent) -> None:
         picture = self.fill(content.picture)
         if picture and picture not in self.dialog.pictures:
             self.note("", f"the picture {picture!r} is left out, since there is none")
             picture = ""
-        self.shown = self._encoder.perform(Show(self.fill(content.text), picture, buttons))
+        self.display(Show(self.fill(content.text), picture))
+
+    def display(self, action: Show) -> Handle:
+        """A screen that fails does not end the dialog, since people can still nod and speak."""
+        self.shown = self._encoder.perform(action)
         return self.shown
 
     def blank(self) -> None:
         if self.shown and self.shown.action != Show():
-            self.shown = self._encoder.perform(Show())
+            self.display(Show())
 
     def start_gesture(self, name: str) -> Handle:
         return self.start(gesture(name, self.dialog.gestures, self._profile))

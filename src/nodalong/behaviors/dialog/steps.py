@@ -10,11 +10,11 @@ from pydantic import (
     BeforeValidator,
     Discriminator,
     Field,
-    WithJsonSchema,
-    PrivateAttr,
     JsonValue,
+    PrivateAttr,
     Tag,
     ValidationInfo,
+    WithJsonSchema,
     model_validator,
 )
 
@@ -270,11 +270,12 @@ class RepeatStep(DialogStep):
 
 
 class EachStep(DialogStep):
-    """Run steps for each row of a table, with its columns as variables, or for each of the party."""
+    """Run steps for each row of a table, whose columns are variables, or each of the party."""
 
     kind = "each"
     each: Annotated[
-        Literal["party"] | tuple[dict[Name, str], ...], WithJsonSchema({"type": ["string", "array"]})
+        Literal["party"] | tuple[dict[Name, str], ...],
+        WithJsonSchema({"type": ["string", "array"]}),
     ]
     steps: "Steps" = Field(min_length=1)
     shuffle: bool = Field(default=False, description="Take the rows in an order set by the seed.")

@@ -1,4 +1,4 @@
-"""The text of lines: sentences, variables in braces, and the cases of a choice."""
+"""The text of lines: sentences, and variables in braces."""
 
 import re
 from collections.abc import Callable
@@ -6,14 +6,11 @@ from functools import lru_cache
 
 from sentencex import segment
 
-from nodalong.files.strict import folded
-
 _BRACES = re.compile(r"\{\{|\}\}|\{([^{}]*)\}")
 # The library may cut after these: "a.m.", a number in a list, and a few other short forms.
 _SHORT_FORM = re.compile(r"(\b\w{1,2}\.\w{1,2}|^\d+|\b(approx|aprox|ca|[Öö]rn|vb))\.$")
 _AFTER_A_UNIT = re.compile(r"(?<=\d [ms]\.) (?=[\"“A-Z])")  # It takes these for short forms.
 _ASKING = re.compile(r"[?？][!\"'”’»)」]*$")
-_COMPARISON = re.compile(r"(over|under)\s+(-?\d+(?:[.,]\d+)?)", re.IGNORECASE)
 
 
 @lru_cache(maxsize=1024)
@@ -45,30 +42,3 @@ def names_in(line: str) -> list[str]:
 def filled(line: str, value_of: Callable[[str], str]) -> str:
     """The line with its variables inserted, in one pass, so that a value's own braces stay."""
     return _BRACES.sub(lambda m: m[0][0] if m[1] is None else value_of(m[1].strip()), line)
-
-
-def alternatives(case: str) -> list[str]:
-    """The values that a case such as `sad, angry` lists."""
-    return [value.strip() for value in re.split("[,、，]", case) if value.strip()] or [""]
-
-
-def is_comparison(case: str) -> bool:
-    return _COMPARISON.fullmatch(case) is not None
-
-
-def matches(case: str, value: str) -> bool:
-    """Whether a value is one that `case` lists, or a number that is `over N` or `under N`."""
-    comparison = _COMPARISON.fullmatch(case)
-    if comparison is None:
-        return folded(value) in map(folded, alternatives(case))
-    measured, limit = number(value), number(comparison[2])
-    if measured is None or limit is None:
-        return False
-    return measured > limit if comparison[1].lower() == "over" else measured < limit
-
-
-def number(value: str) -> float | None:
-    try:
-        return float(value.replace(",", "."))
-    except ValueError:
-        return None

@@ -35,7 +35,9 @@ def forms_of(
     options = {}
     for name in names_in(line):
         known = values.get(spelled(name, values))
-        options[name] = sorted(filter(None, known or ())) or ["" if empty and known else f"{{{name}}}"]
+        options[name] = sorted(filter(None, known or ())) or [
+            "" if empty and known else f"{{{name}}}"
+        ]
     if math.prod(map(len, options.values())) > most:
         yield line
         return

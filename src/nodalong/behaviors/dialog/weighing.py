@@ -47,6 +47,7 @@ class Answer(NamedTuple):
     time: float
     reason: str
     sure: bool = True
+    source: Meaning | Heard | None = None  # None for a touch.
 
 
 @dataclass(slots=True)
@@ -116,7 +117,7 @@ class AnswerWeigher:
 
     def see(self, meaning: Meaning) -> None:
         branch = ANSWERS.get(meaning.kind, meaning.kind)
-        answer = Answer(branch, meaning.start, meaning.time, reason_for(meaning))
+        answer = Answer(branch, meaning.start, meaning.time, reason_for(meaning), True, meaning)
         if meaning.kind in ANSWERS and meaning.cues != ("smile",):
             clarity = self._stage.situation.clarity(meaning)
             self._movements.append(_Movement(meaning, answer, clarity, self._stage.now))
@@ -131,6 +132,9 @@ class AnswerWeigher:
         seconds = None if start is None or end is None else end - start
         audible = heard.confidence >= AUDIBLE
         reading = self._vocabulary.read(heard.words, seconds) if audible else None
+        if reading and heard.person is None and not self._anyone_will_do():
+            # It is asked again, and then only an answer that is seen to be theirs will do.
+            reading = None if self.checking else reading._replace(certainty="doubtful")
         start = heard.time - USUAL_SPEECH if start is None else start
         self._utterances.append(_Utterance(start, heard, reading))
 
@@ -185,6 +189,11 @@ class AnswerWeigher:
         came = any(each.heard.time > start for each in self._utterances)
         return not came and situation.now < end + WORDS_FOLLOW
 
+    def _anyone_will_do(self) -> bool:
+        situation = self._stage.situation
+        all_of_party = bool(situation.party) and all(other.engaged for other in situation.others)
+        return self._stage.focus.open_floor and all_of_party
+
     def _follow(self, movement: _Movement) -> None:
         now = self._stage.now
         if not movement.clarity.settled and now >= movement.judged + POLL:
@@ -202,6 +211,7 @@ class AnswerWeigher:
             if heard.end is not None and heard.end < self.begins:
                 continue
             reason = f"heard {heard.words!r} at {heard.time:.1f} s"
+            reason += " from someone" * (heard.person is None)
             shown = [
                 each.answer
                 for each in self._movements
@@ -213,7 +223,7 @@ class AnswerWeigher:
             sure = reading.certainty == "sure" or (reading.certainty == "likely" and agreed)
             if shown and not agreed and not self.checking and reading.branch in ("yes", "no"):
                 sure, reason = False, f"{reason}, but {shown[-1].reason}"
-            return Answer(reading.branch, start, heard.time, reason, sure)
+            return Answer(reading.branch, start, heard.time, reason, sure, heard)
         return None
 
     def _odds(self, movement: _Movement) -> float:

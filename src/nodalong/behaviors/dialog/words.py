@@ -2,13 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias
 
+from nodalong.behaviors.dialog.cases import alternatives
 from nodalong.behaviors.dialog.languages import Phrases, built_in
 from nodalong.behaviors.dialog.steps import AskStep
-from nodalong.behaviors.dialog.text import alternatives, is_question
+from nodalong.behaviors.dialog.text import is_question
 
 # Chinese and Japanese have no spaces, so each of their characters counts as a word.
 _TOKEN = re.compile(r"[,.;:!?、。]|[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
@@ -39,9 +40,13 @@ class _Term(NamedTuple):
 class Vocabulary:
     """The words that one question listens for, and the answer that an utterance gives."""
 
-    def __init__(self, step: AskStep, phrases: Phrases, language: str) -> None:
+    def __init__(
+        self, step: AskStep, phrases: Phrases, language: str, fill: Callable[[str], str] = str
+    ) -> None:
         self._wanted = {branch.name for branch in step.branches()}
-        own = {word: alternatives(case)[0] for case in step.words for word in alternatives(case)}
+        own: dict[str, str] = {}
+        for words in map(alternatives, step.words):
+            own |= {word: words[0] for word in map(fill, words) if word and word not in own}
         heeded = {"confused", "doubt", "negation", *self._wanted}
         if "yes" in heeded:
             heeded.add("no")  # Or else "not correct" would be heard as "correct".

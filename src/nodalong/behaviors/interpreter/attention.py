@@ -3,8 +3,8 @@
 import math
 from statistics import median
 
-from nodalong.behaviors.interpreter.chart import Chart, Edge
 from nodalong.behaviors.focus import Focus
+from nodalong.behaviors.interpreter.chart import Chart, Edge
 from nodalong.behaviors.interpreter.encounter import Encounter
 from nodalong.behaviors.interpreter.meanings import Sign
 from nodalong.behaviors.interpreter.settings import InterpreterSettings
@@ -48,7 +48,9 @@ class Attention:
     just ended waits in `ended`.
     """
 
-    def __init__(self, settings: InterpreterSettings, walkers_only: bool = False, focus: Focus | None = None) -> None:
+    def __init__(
+        self, settings: InterpreterSettings, walkers_only: bool = False, focus: Focus | None = None
+    ) -> None:
         self._walkers_only = walkers_only
         self.focus = focus or Focus()
         self.companions: list[Encounter] = []
@@ -86,12 +88,12 @@ class Attention:
             return partner
         return next((each for each in self.companions if each.sighting.track == track), None)
 
-    def address(self, member: Encounter) -> None:
+    def address(self, person: int | None) -> None:
         """Make another member of the party the partner."""
-        if self.encounter and member in self.companions:
-            self.companions[self.companions.index(member)] = self.encounter
-            self.encounter = member
-            self._list_others()
+        for index, member in enumerate(self.companions):
+            if self.encounter and member.evidence.person == person:
+                self.companions[index], self.encounter = self.encounter, member
+                self._list_others()
 
     def outsiders(self) -> list[TrackedPerson]:
         """Those in sight who are not of the party."""
@@ -220,7 +222,8 @@ class Attention:
         gone = [member for member in self.members if self._has_left(member, elapsed)]
         staying = [member for member in self.companions if member not in gone]
         if partner in gone and staying:
-            self.address(partner := min(staying, key=lambda member: member.sighting.distance))
+            partner = min(staying, key=lambda member: member.sighting.distance)
+            self.address(partner.evidence.person)
         for member in (each for each in gone if each is not partner):
             self.companions.remove(member)
             self._report_leaving(member)
@@ -277,7 +280,11 @@ class Attention:
         """They are beside a member, and attend to the robot or are still coming up to it."""
         settings, places = self._settings, [member.sighting for member in self.members]
         gap = min(map(seen.apart_from, places))
-        if seen.dismissed or not ONE_BODY < gap <= settings.party_gap:
+        if (
+            seen.dismissed
+            or not ONE_BODY < gap <= settings.party_gap
+            or any(map(seen.queues_behind, places))
+        ):
             return False
         if seen.last_seen - seen.first_seen < settings.arrive_hold:
             return False

@@ -11,7 +11,7 @@ from nodalong.core.percepts import EmotionScores, Face
 
 
 class Encounter:
-    """All that is known of one member of a party. It is dropped when they go, so nothing carries over."""
+    """All that is known of one member of a party. It is dropped when they go."""
 
     def __init__(self, sighting: TrackedPerson, settings: InterpreterSettings) -> None:
         self.sighting = sighting  # Replaced if the tracker gives them a new id.
@@ -20,7 +20,7 @@ class Encounter:
         self.reader: CueDetector | None = None
         self.party = sighting.track  # The id of its first member.
         self.arrived = False
-        self.excused = 0.0  # Seconds since they were last seen for which the robot looked elsewhere.
+        self.excused = 0.0  # Seconds for which the robot has looked elsewhere since it saw them.
         self.nearest = sighting.distance
         self.within_reach_since = math.inf
         self.given_up_at = math.inf  # Unless they go on toward the robot.

@@ -1,22 +1,25 @@
 """The interpreter of Saleh et al.: percepts in, the partner's cues and meanings out."""
 
 import logging
+import math
 from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
+from nodalong.behaviors.focus import Focus
 from nodalong.behaviors.interpreter.attention import (
     ATTENTION,
     SURVEY_INTERVAL,
     Attention,
-    Encounter,
 )
+from nodalong.behaviors.interpreter.encounter import Encounter
 from nodalong.behaviors.interpreter.hold import HOLD
 from nodalong.behaviors.interpreter.meanings import Sign
 from nodalong.behaviors.interpreter.oscillation import NOD, SHAKE
 from nodalong.behaviors.interpreter.settings import InterpreterSettings
+from nodalong.behaviors.interpreter.speakers import USUAL_SPAN, speaker_among
 from nodalong.behaviors.interpreter.tracked_person import TrackedPerson
-from nodalong.behaviors.situation import Situation, at_face_value
+from nodalong.behaviors.situation import Clarity, Situation, at_face_value
 from nodalong.core.cues import CUE_KINDS, Cue, CueEnd, Meaning, is_cue, with_ends
 from nodalong.core.errors import unknown_name
 from nodalong.core.inbox import OperatorInput
@@ -32,6 +35,7 @@ from nodalong.core.percepts import (
 )
 
 CHARTS = (ATTENTION, NOD, SHAKE, HOLD)
+COMPANY_LINGERS = 30.0  # Seconds for which someone who was seen may still be near. A guess.
 log = logging.getLogger(__name__)
 
 
@@ -43,18 +47,25 @@ class Interpreter:
     """
 
     def __init__(
-        self, settings: InterpreterSettings | None = None, *, walkers_only: bool = False
+        self,
+        settings: InterpreterSettings | None = None,
+        *,
+        walkers_only: bool = False,
+        focus: Focus | None = None,
     ) -> None:
         self._settings = settings or InterpreterSettings()
-        self._attention = Attention(self._settings, walkers_only)
+        self._attention = Attention(self._settings, walkers_only, focus)
         self._speaking_since: float | None = None
         self._last_speech: tuple[float, float] | None = None
+        self._any_speech = (-math.inf, -math.inf)  # The latest, whoever spoke.
 
     def update(
         self, now: float, percepts: Sequence[Percept], operator: Sequence[OperatorInput] = ()
     ) -> Situation:
         attention = self._attention
         heard: list[Heard] = []
+        if attention.companions:
+            attention.address(attention.focus.addressee)
         for percept in percepts:
             if isinstance(percept, Face):
                 self._see_face(percept, now)
@@ -63,7 +74,7 @@ class Interpreter:
             elif isinstance(percept, EmotionScores):
                 self._see_emotion(percept, now)
             elif isinstance(percept, Heard):
-                heard += self._partners_words(percept)
+                heard += self._partners_words(percept, now)
             elif isinstance(percept, Detection):
                 self._see_detection(percept, now)
             elif isinstance(percept, VoiceActivity):
@@ -81,6 +92,7 @@ class Interpreter:
             meanings += ended.fusion.update(now)
             cues += _collect(ended, now)
             ends += _collect_ends(ended, now)
+        gave_way, attention.gave_way = attention.gave_way, False
         if not (encounter := attention.encounter):
             return Situation(now, None, cues, meanings, others=attention.others, cue_ends=ends)
 
@@ -96,20 +108,47 @@ class Interpreter:
         news = cues, meanings, tuple(heard), moving_since, ongoing
         clarity = reader.clarity if reader else at_face_value
         rest = attention.others, self._speaking_since, ends, self._last_speech, clarity
-        return Situation(now, partner, *news, *rest)
+        situation = Situation(now, partner, *news, *rest, gave_way=gave_way)
+        return self._with_party(situation) if attention.companions else situation
+
+    def _with_party(self, situation: Situation) -> Situation:
+        """Add what the companions did. It has meaning for the dialog only if anyone may answer."""
+        attention, now = self._attention, situation.now
+        done: tuple[Cue | CueEnd, ...] = ()
+        meanings, moving = situation.meanings, [situation.moving_since]
+        for member in attention.companions:
+            if member.reader and now - member.face_came > self._settings.longest_gap:
+                member.reader.miss(now)
+            if member.evidence.changed or now >= member.fusion.due:
+                meanings += member.fusion.update(now)
+                done += _collect(member, now) + _collect_ends(member, now)
+            moving.append(member.reader.moving_since() if member.reader else None)
+        members = (member.partner(now) for member in attention.members)
+        party = sorted(members, key=lambda member: -math.atan2(*member.position[1::-1]))
+        situation = replace(situation, party=tuple(party), party_cues=done)
+        if not attention.focus.open_floor:
+            return situation
+        since = min((time for time in moving if time is not None), default=None)
+        return replace(situation, meanings=meanings, moving_since=since, clarity=self._clarity)
+
+    def _clarity(self, meaning: Meaning) -> Clarity:
+        members = self._attention.members
+        reader = next((m.reader for m in members if m.evidence.person == meaning.person), None)
+        return reader.clarity(meaning) if reader else at_face_value(meaning)
 
     def finish(self, now: float) -> tuple[CueEnd, ...]:
         """End the cues that still go on, as at the end of a trial."""
-        if not (encounter := self._attention.encounter):
-            return ()
-        encounter.evidence.finish_all(encounter.sighting.last_seen, now)
-        return _collect_ends(encounter, now)
+        for member in self._attention.members:
+            member.evidence.finish_all(member.sighting.last_seen, now)
+        return tuple(end for each in self._attention.members for end in _collect_ends(each, now))
 
     def _hear_voice(self, voice: VoiceActivity) -> None:
         encounter = self._attention.encounter
         if not voice.speaking:
             if self._speaking_since is not None:
-                self._last_speech = self._speaking_since, voice.time
+                span = self._any_speech = self._speaking_since, voice.time
+                if self._may_answer(self._speaker(span, voice.time)):
+                    self._last_speech = span
             self._speaking_since = None
         elif voice.person is None or (encounter and voice.person == encounter.sighting.track):
             self._speaking_since = voice.time
@@ -122,27 +161,51 @@ class Interpreter:
 
     def _see_face(self, face: Face, now: float) -> None:
         self._sighting(face).see_face(face, now)
-        encounter = self._attention.encounter
-        if encounter and encounter.sighting.track == face.person:
+        if encounter := self._attention.member(face.person):
             encounter.see(face, now)
 
     def _see_emotion(self, scores: EmotionScores, now: float) -> None:
-        seen, encounter = self._attention.people.get(scores.person), self._attention.encounter
+        seen = self._attention.people.get(scores.person)
+        encounter = self._attention.member(scores.person)
         if seen and scores.modality == FUSED:
             seen.emotion = scores
         elif scores.modality == "face" and encounter and encounter.sighting is seen:
             encounter.see_emotion(scores, now)
 
     def _see_detection(self, found: Detection, now: float) -> None:
-        encounter = self._attention.encounter
-        if encounter and encounter.sighting.track == found.person:
+        if encounter := self._attention.member(found.person):
             encounter.evidence.detect(found, now)
 
-    def _partners_words(self, words: Heard) -> list[Heard]:
-        encounter = self._attention.encounter
-        if encounter and words.person in (None, encounter.sighting.track):
-            return [replace(words, person=encounter.evidence.person)]
-        return []
+    def _partners_words(self, words: Heard, now: float) -> list[Heard]:
+        """Somebody else's words are dropped. Those that may be the partner's have no `person`."""
+        track = words.person
+        if track is None:
+            span = words.time - USUAL_SPAN[0], words.time - USUAL_SPAN[1]
+            if words.start is not None and words.end is not None:
+                span = words.start, words.end
+            elif self._any_speech[1] > span[0]:
+                span = self._any_speech
+            track = self._speaker(span, now)
+        if not self._may_answer(track):
+            return []
+        member = self._attention.member(track)
+        return [replace(words, person=member.evidence.person if member else None)]
+
+    def _speaker(self, span: tuple[float, float], now: float) -> int | None:
+        attention = self._attention
+        if (partner := attention.encounter) is None:
+            return None
+        if not self._settings.read_lips:
+            return partner.sighting.track
+        others = [*attention.outsiders(), *(each.sighting for each in attention.companions)]
+        in_company = bool(attention.companions) or now - attention.company_seen < COMPANY_LINGERS
+        speaker = speaker_among(partner.sighting, others, span, in_company)
+        return speaker.track if speaker else None
+
+    def _may_answer(self, track: int | None) -> bool:
+        attention = self._attention
+        member = attention.encounter if track is None else attention.member(track)
+        return member is not None and (member is attention.encounter or attention.focus.open_floor)
 
     def _obey(self, given: OperatorInput, now: float) -> list[Heard]:
         if given.kind == "words":
@@ -180,7 +243,7 @@ def cues_in(faces: Iterable[Face], settings: InterpreterSettings | None = None) 
     Gestures are read from the first frame to the last, whether or not the person has arrived.
     """
     settings = settings or InterpreterSettings()
-    presence = Attention(settings)
+    presence = Attention(settings.model_copy(update={"onlooker_wait": 0.0}))
     watched: Encounter | None = None
     cues: list[Cue] = []
     for face in faces:

@@ -80,6 +80,7 @@ class InterpreterSettings(Strict):
     onlooker_wait: float = Field(
         default=6.0, ge=0, description="Before someone who stands back to one side is greeted."
     )
+    read_lips: bool = Field(default=True, description="Without it, all words are the partner's.")
     party_gap: Positive = Field(default=1.1, description="Between neighbours in a party.")
     largest_party: int = Field(default=8, ge=1, le=20, description="1 keeps to one person.")
 

@@ -43,7 +43,8 @@ def _swings(times: np.ndarray, opening: np.ndarray) -> np.ndarray:
     smooth = near @ opening / near.sum(axis=1)
     recent = (ages >= 0) & (ages <= SYLLABLES)
     swings: np.ndarray = np.where(recent, smooth, -np.inf).max(axis=1)
-    return swings - np.where(recent, smooth, np.inf).min(axis=1)
+    swings -= np.where(recent, smooth, np.inf).min(axis=1)
+    return swings
 
 
 def speaker_among(

@@ -10,6 +10,7 @@ from nodalong.core.skeleton import Joint
 FACE_LEADS = 0.3  # Seconds for which a face's position is preferred to the body's.
 TRAIL = 0.7  # Seconds over which velocity is measured.
 WALKWAY, A_WALK = 0.4, 0.8  # Metres to either side of straight ahead, and toward the robot.
+IN_LINE = 0.3  # Metres to either side of the line from the robot through somebody.
 DISTANCE_LAG = 0.15  # Seconds of smoothing, since range from a face's size is noisy.
 
 
@@ -60,6 +61,11 @@ class TrackedPerson:
 
     def apart_from(self, other: "TrackedPerson") -> float:
         return math.dist(self.position[:2], other.position[:2])
+
+    def queues_behind(self, other: "TrackedPerson") -> bool:
+        (x, y, _), (ahead, left, _) = self.position, other.position
+        across = abs(x * left - y * ahead) / max(math.hypot(ahead, left), IN_LINE)
+        return across < IN_LINE and self.distance > other.distance
 
     def velocity(self) -> tuple[float, float]:
         """Speed over the floor, and the part of it that is toward the robot."""

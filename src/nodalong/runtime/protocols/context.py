@@ -11,8 +11,8 @@ from typing import TypeAlias
 from msgspec.structs import replace
 
 from nodalong.behaviors.dialog.dialog import Dialog, placed
-from nodalong.behaviors.dialog.run import DialogRun
 from nodalong.behaviors.dialog.panel import PanelRun
+from nodalong.behaviors.dialog.run import DialogRun
 from nodalong.behaviors.dialog.stage import Stage
 from nodalong.behaviors.focus import Focus
 from nodalong.behaviors.gaze import Gaze
@@ -71,7 +71,15 @@ class ProtocolContext:
             situation = replace(situation, partner=replace(partner, emotion=emotion))
         if held := self._held:
             meanings, heard = held.meanings + situation.meanings, held.heard + situation.heard
-            situation, self._held = replace(situation, meanings=meanings, heard=heard, gave_way=held.gave_way or situation.gave_way), None
+            situation, self._held = (
+                replace(
+                    situation,
+                    meanings=meanings,
+                    heard=heard,
+                    gave_way=held.gave_way or situation.gave_way,
+                ),
+                None,
+            )
         self.situation = situation
         self._gaze.follow(situation)
 
