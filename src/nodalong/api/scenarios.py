@@ -30,8 +30,8 @@ def run_scenarios(
 ) -> SweepResult:
     """Run scenario files, folders of them or bundled ones (all, by default) on `seeds` seeds each.
 
-    With `out`, every run leaves a recording and a report there. `progress` is given the runs done
-    and the total. The results do not depend on `jobs` or on a Dask `scheduler`.
+    With `out`, every run leaves a recording and a page there, with `index.html` over them all.
+    `progress` is given the runs done and the total. No result depends on `jobs` or `scheduler`.
     """
     if not 1 <= seeds <= MAX_SEEDS:
         raise InputError(f"the number of seeds must be from 1 to {MAX_SEEDS:,}, and not {seeds}")
@@ -40,6 +40,8 @@ def run_scenarios(
         raise InputError(f"{junit} is a folder. Name a file for the JUnit XML.")
     if junit:
         OutputFolder(Path(junit).parent).require_free([Path(junit).name])
+    if out:
+        OutputFolder(Path(out)).require_free(["index.html"])
     named = [scenarios] if isinstance(scenarios, Path | str) else list(scenarios)
     recordings: list[Path] = []
 
@@ -47,8 +49,9 @@ def run_scenarios(
         recordings.append(next_recording(Path(out or "").resolve(), stem, recordings))
         return recordings[-1]
 
+    loaded = load_scenarios(named or bundled_scenarios())
     result = sweep(
-        load_scenarios(named or bundled_scenarios()),
+        loaded,
         range(first_seed, first_seed + seeds),
         chosen,
         jobs=jobs,
@@ -58,8 +61,8 @@ def run_scenarios(
     )
     if junit:
         write_junit(result, Path(junit))
-    for recording in recordings:
-        from nodalong.reports.trial import report_on
+    if out:
+        from nodalong.reports.sweep import write_sweep_pages
 
-        report_on(recording)
+        write_sweep_pages(Path(out), loaded, result, recordings, jobs)
     return result

@@ -1,5 +1,6 @@
 """A trial as lines to read and as stretches of time."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
@@ -101,6 +102,31 @@ def transcript(events: Sequence[object], spans: Sequence[Span]) -> list[Transcri
     return sorted(lines, key=lambda line: (line.tone == "outcome", round(line.time, 6)))
 
 
+@dataclass(frozen=True)
+class BranchChoice:
+    """A branch that the dialog took, between the robot's lines `before` and `after` it."""
+
+    time: float
+    branch: str
+    reason: str
+    before: str
+    after: str
+
+
+def choices(events: Sequence[object], speech: Sequence[Span]) -> list[BranchChoice]:
+    found = []
+    for step in (event for event in events if isinstance(event, Step) and event.reason):
+        before = next((line.text for line in reversed(speech) if line.start < step.time), "")
+        after = next((line.text for line in speech if line.start >= step.time), "")
+        found.append(BranchChoice(step.time, _branch(step), step.reason, before, after))
+    return found
+
+
+def _branch(step: Step) -> str:
+    """The last part of its path, without a step's number."""
+    return spoken(re.sub(r"^\d+-", "", step.path.rpartition("/")[2]))
+
+
 def _lines(event: object) -> Iterator[TranscriptRow]:
     match event:
         case Cue():
@@ -111,7 +137,7 @@ def _lines(event: object) -> Iterator[TranscriptRow]:
         case Heard():
             yield TranscriptRow(event.time, "heard", event.words)
         case Step(reason=reason) if reason:
-            yield TranscriptRow(event.time, "branch", reason, event.path)
+            yield TranscriptRow(event.time, "branch", _branch(event), reason)
         case Phase():
             yield TranscriptRow(event.time, "phase", spoken(event.name))
         case OperatorInput(kind="emotion", value=""):

@@ -1,6 +1,6 @@
 """One trial as one page: what the robot saw, what it made of that, and what it did."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -45,12 +45,19 @@ def report_on(recording: Path) -> Path:
     return report
 
 
-def trial_values(recording_path: Path, filmed: bool = True) -> dict[str, Any]:
-    """What `trial.html` shows. The video takes longest to make."""
+def trial_values(
+    recording_path: Path,
+    filmed: bool = True,
+    first_lanes: Sequence[Lane] = (),
+    moment: float | None = None,
+) -> dict[str, Any]:
+    """What `trial.html` shows. The video takes longest to make. The page opens at `moment`."""
     recording = Recording(recording_path)
     trial = _Trial(recording)
     player = trial.player
-    still = min(player.frame_at(trial.telling_moment()), player.count - 1)
+    still = min(
+        player.frame_at(trial.telling_moment() if moment is None else moment), player.count - 1
+    )
     film = player.film(recording.items(PackedFrame), still) if filmed else None
     history, judged_by = EmotionHistory(trial.emotions), trial.judging_moment()
     given = (event for event in trial.events if isinstance(event, OperatorInput))
@@ -61,8 +68,10 @@ def trial_values(recording_path: Path, filmed: bool = True) -> dict[str, Any]:
         "outcome": next(
             (each for each in reversed(trial.events) if isinstance(each, Outcome)), None
         ),
-        "timeline": Timeline(trial.end, [*trial.lanes(), *history.lanes(trial.end)]),
+        "timeline": Timeline(trial.end, [*first_lanes, *trial.lanes(), *history.lanes(trial.end)]),
         "lines": transcript.transcript(trial.events, trial.speech + trial.gestures),
+        "choices": transcript.choices(trial.events, trial.speech),
+        "acts": transcript.truth_lane(trial.events).spans,
         "emotions": history.verdicts(judged_by),
         "parts": history.parts(judged_by),
         "judged_by": judged_by,

@@ -48,6 +48,7 @@ class ScenarioResult(msgspec.Struct, frozen=True):
     failed_runs: list[FailedRun]
     must_pass: float
     ok: bool
+    reached: dict[str, int]  # How many runs entered each step or branch.
 
 
 class SweepResult(msgspec.Struct, frozen=True):
@@ -91,7 +92,7 @@ def sweep(
         own = seeds[:1] if scenario.recording else seeds
         for batch in (own[first : first + size] for first in range(0, len(own), size)):
             stem = f"{scenario.name}-seed{batch[0]}"
-            path = recording_for(stem) if recording_for and not scenario.recording else None
+            path = recording_for(stem) if recording_for else None
             tasks.append(_Task(position, scenario, batch, fidelity, path))
     runs: list[list[Run]] = [[] for _ in scenarios]
     total = sum(len(task.seeds) for task in tasks)
@@ -133,6 +134,7 @@ def _result(scenario: Scenario, runs: list[Run], fidelity: Fidelity) -> Scenario
         failed,
         scenario.file.must_pass,
         1 - len(failed) / len(runs) >= scenario.file.must_pass - 1e-9,
+        dict(sorted(Counter(path for run in runs for path in run.paths).items())),
     )
 
 

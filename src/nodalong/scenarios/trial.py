@@ -1,6 +1,7 @@
 """One run of a scenario."""
 
 import dataclasses
+from contextlib import ExitStack
 from pathlib import Path
 
 import msgspec
@@ -10,9 +11,10 @@ from nodalong.perception.appraisal import EmotionEstimator
 from nodalong.perception.pipeline import Perception
 from nodalong.perception.recognisers import default_gait, load_recogniser
 from nodalong.records.recording.reader import Recording
+from nodalong.records.recording.writer import Recorder
 from nodalong.rigs.building import simulate
 from nodalong.rigs.rig_file import Fidelity
-from nodalong.runtime.loop import run_trial
+from nodalong.runtime.loop import Watcher, run_trial
 from nodalong.runtime.plan import Plan
 from nodalong.runtime.replay import compare
 from nodalong.runtime.settings import amended
@@ -29,6 +31,7 @@ class Failure(msgspec.Struct, frozen=True):
     expectation: str
     problem: str
     timeline: list[str]
+    time_s: float
 
 
 class Run(msgspec.Struct, frozen=True):
@@ -45,7 +48,7 @@ def run_scenario(
 ) -> Run:
     history = History()
     if scenario.recording:
-        _replay(scenario, Recording(scenario.recording), history)
+        _replay(scenario, Recording(scenario.recording), history, recording)
     else:
         _simulate(scenario, seed, fidelity, recording, history)
     failures = []
@@ -56,7 +59,9 @@ def run_scenario(
                 for line in history.timeline()
                 if -_BEFORE_S <= line.time - breach.time <= _AFTER_S
             )
-            failures.append(Failure(str(expectation), breach.problem, list(map(str, near))))
+            failures.append(
+                Failure(str(expectation), breach.problem, list(map(str, near)), breach.time)
+            )
     ending = history.outcome
     return Run(seed, ending.name, ending.time, failures, history.reply_latencies(), history.paths)
 
@@ -78,12 +83,23 @@ def _simulate(
     run_trial(simulate(world, seed, fidelity, appraiser), plan, recording, [history])
 
 
-def _replay(scenario: Scenario, recording: Recording, history: History) -> None:
+def _replay(scenario: Scenario, recording: Recording, history: History, out: Path | None) -> None:
     plan = plan_of(recording, scenario.dialog)
     plan = dataclasses.replace(plan, settings=amended(plan.settings, scenario.file.settings))
     perception = (
         Perception(EmotionEstimator(load_recogniser(scenario.model))) if scenario.model else None
     )
     robot = SimulatedPepper(profile=recording.header.profile)
-    compare(recording, plan, robot, perception, watchers=[history])
+    with ExitStack() as stack:
+        watchers: list[Watcher] = [history]
+        if out:
+            header = msgspec.structs.replace(
+                recording.header,
+                dialog=plan.dialog.model_dump(mode="json"),
+                settings=plan.settings.model_dump(mode="json"),
+                media=False,
+                cue_ends=True,
+            )
+            watchers.append(stack.enter_context(Recorder(out, header)).write)
+        compare(recording, plan, robot, perception, watchers=watchers)
     history.acts += recording.items(TrueAct)

@@ -75,7 +75,7 @@ def run_scenarios(
         # As bytes, since a pipe on Windows cannot otherwise take every language.
         typer.echo("\n".join(_failures(result) + _summary(result)).encode())
     if out:
-        tell(f"Recordings and reports are in {out}")
+        tell(f"Recordings and reports are in {out}. Open {out / 'index.html'}")
     raise typer.Exit(int(not result.ok))
 
 

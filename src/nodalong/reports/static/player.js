@@ -63,7 +63,7 @@ function draw() {
   if (now === before) return;
   before?.classList.remove("now");
   now?.classList.add("now");
-  if (now && playing) now.parentElement.scrollTop = now.offsetTop - now.parentElement.clientHeight / 2;
+  if (now && !now.parentElement.matches(":hover")) now.parentElement.scrollTop = now.offsetTop - now.parentElement.clientHeight / 2;
 }
 
 function cueVideo() {
@@ -92,7 +92,7 @@ function setPlaying(wanted) {
   one("#play").textContent = playing ? "Pause" : "Play";
   cancelAnimationFrame(request);
   if (!playing) return video?.pause(), seek(time);
-  if (untouched || time >= trial.duration) seek(0);
+  if (untouched || time >= trial.duration) seek(time < trial.duration ? time : 0);
   lastStamp = undefined;
   video?.play().catch(() => {}); // Rejected when paused again before it began.
   request = requestAnimationFrame(advance);
@@ -109,10 +109,12 @@ one("#seek").oninput = (event) => seek(+event.target.value);
 one("#speed").onchange = (event) => video && (video.playbackRate = event.target.value);
 one("#overlays").onchange = window.onresize = draw;
 for (const line of lines) line.onclick = () => seek(+line.dataset.time);
+for (const each of document.querySelectorAll(".reasons [data-seek], .warning [data-seek]")) each.onclick = () => seek(+each.dataset.seek);
 document.onkeydown = (event) => {
   const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
   if (event.target.matches("textarea")) return;
-  if (event.altKey || event.metaKey || event.target.matches("button, select, summary, [type=checkbox]") && !step) return;
+  if (event.altKey || event.metaKey || event.target.matches("select, summary, [type=checkbox]") && !step) return;
+  if (event.key === " ") event.target.blur(); // Or it would also press the button that was last used.
   if (step) seek(time + step * (event.shiftKey ? 1 : 1 / trial.rate));
   else if (event.key === " ") setPlaying(!playing);
   else return;
