@@ -17,6 +17,7 @@ from nodalong.files.atomic import write_atomically
 
 FORMAT_VERSION = 1
 MAX_UNPACKED_BYTES = 1 << 30
+TAUGHT = "taught-cues"  # The method on the card of a model that `teach` made.
 SHIPPED = Path(__file__).parent.parent / "models"
 
 

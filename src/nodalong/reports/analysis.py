@@ -1,7 +1,7 @@
 """The page that `analyze` writes for all of its files together."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -10,12 +10,13 @@ from typing import Any
 from nodalong.core.cues import Cue
 from nodalong.core.percepts import SMILE_THRESHOLD, EmotionScores
 from nodalong.core.skeleton import PARENTS
+from nodalong.files.media import IMAGE_SUFFIXES
 from nodalong.files.models import Card
 from nodalong.reports.charts import Timeline
 from nodalong.reports.emotions import emotion_lanes
 from nodalong.reports.lanes import PersonSeries, cue_lane, spoken, track_lanes
 from nodalong.reports.page import write_page
-from nodalong.reports.stills import Still, Stills
+from nodalong.reports.stills import Still
 
 # Limits that keep the page quick to open. The tables have everything.
 MAX_ROWS = 1000
@@ -64,19 +65,24 @@ class FileFindings:
     stills: Sequence[Still]
 
 
+def stills_for(files: Iterable[Path]) -> Iterator[int]:
+    """How many stills to keep of each file. None are needed once the page is full."""
+    room = {True: MAX_IMAGES, False: MAX_SECTIONS}
+    for file in files:
+        room[kind := file.suffix.lower() in IMAGE_SUFFIXES] -= 1
+        yield _STILLS_PER_FILE if room[kind] >= 0 else 0
+
+
 class AnalysisReport:
     def __init__(self) -> None:
         self.files: list[FileFindings] = []
         self._images: list[FileFindings] = []
         self._sections: list[FileFindings] = []
 
-    def stills_for(self, kind: str) -> Stills:
-        """A collector for the next file, which keeps nothing if the page is full."""
-        return Stills(_STILLS_PER_FILE if self._place(kind) is not None else 0)
-
     def add(self, findings: FileFindings) -> None:
         self.files.append(findings)
-        if (place := self._place(findings.kind)) is not None:
+        place = self._place(findings.kind)
+        if place is not None and (findings.stills or findings.kind != "image"):
             place.append(findings)
 
     def write(self, path: Path, failures: Mapping[str, str], models: Sequence[Card]) -> None:

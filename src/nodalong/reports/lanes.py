@@ -1,9 +1,10 @@
 """Timeline lanes for what was measured of a person, shared by every report."""
 
 import math
-from array import array
+import struct
 from collections.abc import Iterable, Sequence
 
+import msgspec
 import numpy as np
 
 from nodalong.core.cues import Cue
@@ -17,39 +18,41 @@ _ANGLES = ("yaw", "pitch", "roll")
 _REGIONS = ("nose", "left cheek", "right cheek")
 
 
-class PersonSeries:
+class PersonSeries(msgspec.Struct, eq=False):
     """One person's measurements as plain numbers, so that hours of them take little memory."""
 
-    def __init__(self, name: str) -> None:
-        self.name = name
-        self.start, self.end = math.inf, -math.inf
-        self._heads, self._temperatures, self._steps = array("d"), array("d"), array("d")
+    name: str
+    start: float = math.inf
+    end: float = -math.inf
+    _heads: bytearray = bytearray()
+    _temperatures: bytearray = bytearray()
+    _steps: bytearray = bytearray()
 
     def add(self, seen: Face | TrueState | FaceTemperature | Body) -> None:
         self.start, self.end = min(self.start, seen.time), max(self.end, seen.time)
         if isinstance(seen, FaceTemperature):
-            self._temperatures.extend((seen.time, seen.nose, seen.left_cheek, seen.right_cheek))
+            self._temperatures += _packed(seen.time, seen.nose, seen.left_cheek, seen.right_cheek)
         elif isinstance(seen, Body):
             ankles = seen.joints[Joint.AnkleLeft].tolist(), seen.joints[Joint.AnkleRight].tolist()
-            self._steps.extend((seen.time, math.dist(*ankles)))
+            self._steps += _packed(seen.time, math.dist(*ankles))
         else:
             distance = math.hypot(*seen.position[:2])
-            self._heads.extend((seen.time, seen.yaw, seen.pitch, seen.roll, seen.smile, distance))
+            self._heads += _packed(seen.time, seen.yaw, seen.pitch, seen.roll, seen.smile, distance)
 
     @property
     def heads(self) -> Array:
         """Rows of time, yaw, pitch, roll, smile and distance."""
-        return np.array(self._heads).reshape(-1, 6)
+        return _unpacked(self._heads, 6)
 
     @property
     def temperatures(self) -> Array:
         """Rows of time, nose, left cheek and right cheek."""
-        return np.array(self._temperatures).reshape(-1, 4)
+        return _unpacked(self._temperatures, 4)
 
     @property
     def steps(self) -> Array:
         """Rows of time and the distance between the ankles."""
-        return np.array(self._steps).reshape(-1, 2)
+        return _unpacked(self._steps, 2)
 
 
 def track_lanes(
@@ -91,6 +94,14 @@ def cue_lane(cues: Iterable[Cue]) -> SpanLane:
 
 def spoken(name: str) -> str:
     return name.replace("_", " ")
+
+
+def _packed(*values: float) -> bytes:
+    return struct.pack(f"<{len(values)}d", *values)
+
+
+def _unpacked(values: bytearray, columns: int) -> Array:
+    return np.frombuffer(values, "<f8").reshape(-1, columns).copy()
 
 
 def _angles(heads: Array) -> list[Trace]:

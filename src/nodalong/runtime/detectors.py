@@ -26,8 +26,8 @@ class Detector(Protocol):
 class CheckedDetector:
     """Keeps a detector to what it declared, and names it when it fails."""
 
-    def __init__(self, detector: Detector, name: str) -> None:
-        self._detector, self._name = detector, name
+    def __init__(self, detector: Detector, name: str, needs_bodies: bool = False) -> None:
+        self._detector, self._name, self.needs_bodies = detector, name, needs_bodies
         self.cues = tuple(detector.cues) if isinstance(detector, Detector) else ()
         if not self.cues or not all(map(is_own_cue, self.cues)):
             raise InputError(f"{name} must list its `cues`, like 'hand.wave', and have `detect`")

@@ -9,6 +9,7 @@ from operator import attrgetter
 import numpy as np
 from msgspec.structs import replace
 
+from nodalong.api.analysis.coding import CueCoder
 from nodalong.api.analysis.judging import FileRecognisers, overall
 from nodalong.api.analysis.sources import Source
 from nodalong.api.analysis.tables import (
@@ -20,7 +21,6 @@ from nodalong.api.analysis.tables import (
     cells_of,
     cue_cells,
 )
-from nodalong.core.cues import Cue
 from nodalong.core.percepts import FUSED, Body, EmotionScores, Face, FaceTemperature, Percept
 from nodalong.core.samples import AudioBlock, ColorFrame, ThermalFrame
 from nodalong.core.skeleton import Joint
@@ -92,13 +92,6 @@ class Person:
         self.track.start = min(self.track.start, start)
         self.track.end = max(self.track.end, emotion.time)
 
-    def cues(self) -> list[Cue]:
-        if len(self.faces) < 2:
-            return []
-        from nodalong.behaviors.interpreter.interpreter import cues_in
-
-        return cues_in(self.faces)
-
     def summary(self) -> Row:
         """Median angles, which a glance aside does not move, and the mean of all else."""
         track = self.track
@@ -116,11 +109,13 @@ class Person:
 
 @one_opencv_thread()
 def examine(
-    name: str, source: Source, judge: FileRecognisers, stills: Stills
+    name: str, source: Source, judge: FileRecognisers, stills: Stills, coder: CueCoder
 ) -> tuple[Tables, FileFindings]:
     people: dict[int, Person] = {}
     frames, count, time = Rows(), 0, 0.0
-    for count, (time, percepts, frame) in enumerate(judge.with_expressions(source), 1):
+    for count, moment in enumerate(judge.with_expressions(source), 1):
+        time, percepts, frame = moment
+        coder.see(moment)
         stills.offer(time, percepts, frame)
         rows: dict[int, Row] = {}
         for percept in percepts:
@@ -148,10 +143,10 @@ def examine(
     time = ends[-1] if source.kind == "sound" else time
 
     ranking = sorted(people.values(), key=lambda p: p.number if source.ranked else -p.prominence)
-    found = [_conclude(person, source, judge) for person in ranking]
+    found = [_conclude(person, source, judge, coder) for person in ranking]
     cues = sorted((cue for person in found for cue in person.cues), key=lambda cue: cue.time)
-    summary = Rows([person.summary for person in found] or [{}])
-    tables = Tables(name, summary, frames, Rows(map(cue_cells, cues)))
+    summary = Rows.of([person.summary for person in found] or [{}])
+    tables = Tables(name, summary, frames, Rows.of(map(cue_cells, cues)))
     return tables, FileFindings(name, source.kind, count, time, found, stills.chosen())
 
 
@@ -161,7 +156,9 @@ def _noting_ends(sound: Iterable[AudioBlock], ends: list[float]) -> Iterator[Aud
         yield block
 
 
-def _conclude(person: Person, source: Source, judge: FileRecognisers) -> PersonFindings:
+def _conclude(
+    person: Person, source: Source, judge: FileRecognisers, coder: CueCoder
+) -> PersonFindings:
     episode = Episode(motion_of(person.bodies), person.temperatures, face=person.portrait)
     end, summary, emotion = person.track.end, _measured(person.summary(), source), None
     verdicts = [*map(overall, person.judged.values()), *judge(person.number, end, episode)]
@@ -173,7 +170,8 @@ def _conclude(person: Person, source: Source, judge: FileRecognisers) -> PersonF
         emotion = EmotionScores(end, person.number, origin, label, scores, details)
         summary |= cells_of(emotion) | {f"part_{name}": round(p, 4) for name, p in parts.items()}
     series = {name: judged for name, judged in person.judged.items() if len(judged) > 1}
-    return PersonFindings(summary, person.track, person.cues(), emotion, verdicts, parts, series)
+    cues = coder.cues_of(person.number, person.faces, end)
+    return PersonFindings(summary, person.track, cues, emotion, verdicts, parts, series)
 
 
 def _measured(row: Row, source: Source) -> Row:

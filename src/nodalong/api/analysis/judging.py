@@ -13,6 +13,7 @@ from nodalong.core.errors import InputError
 from nodalong.core.percepts import Body, EmotionScores, Face
 from nodalong.core.samples import AudioBlock, ColorFrame
 from nodalong.core.skeleton import Motion
+from nodalong.files.models import Card
 from nodalong.perception.appraisal import motion_of
 from nodalong.perception.emotion import DEPTH, POSE, Episode, Recogniser
 from nodalong.perception.expression.reading import ExpressionReader, read_still
@@ -32,8 +33,6 @@ class FileRecognisers:
         self._panel = RecogniserSet(named)
         self._baseline = baseline
         self.used: list[Recogniser[Any]] = []
-        if named and not named.model.card.real_data:
-            log.warning("%s was fitted to simulated people, so it says little of real ones", model)
 
     def with_expressions(self, source: Source) -> Iterator[Moment]:
         """The source's moments, with an expression for each face in a picture."""
@@ -70,11 +69,14 @@ class FileRecognisers:
                 verdicts.append(EmotionScores(time, person, recogniser.modality, *judgement))
         return verdicts
 
-    def warn_if_idle(self) -> None:
+    def warn_if_idle(self, used: Sequence[Card]) -> None:
+        """`used` are the cards of the models that judged anyone, in whichever process."""
         named = self._panel.named
-        if named and named not in self.used:
+        if named and named.model.card not in used:
             log.warning("no file had evidence for the %s model to judge", named.modality)
-        elif self._baseline and not any(each in self.used for each in self._panel.of_episodes):
+        elif self._baseline and not any(
+            each.model.card in used for each in self._panel.of_episodes
+        ):
             log.warning("no file had a walk to compare with the baseline. A video needs --body.")
 
     def _use(self, recogniser: Recogniser[Any]) -> None:

@@ -44,21 +44,25 @@ def cue_cells(cue: Cue) -> Row:
     return dict(zip(_CUE_COLUMNS[1:], (cue.person, cue.kind, *numbers), strict=True))
 
 
-class Rows:
+class Rows(msgspec.Struct):
     """One file's rows, packed as they come, since a folder can hold millions of frames."""
 
-    def __init__(self, rows: Iterable[Row] = ()) -> None:
-        self.columns: set[str] = set()
-        self._lines = bytearray()
+    columns: set[str] = set()
+    lines: bytearray = bytearray()
+
+    @classmethod
+    def of(cls, rows: Iterable[Row]) -> "Rows":
+        packed = cls()
         for row in rows:
-            self.add(row)
+            packed.add(row)
+        return packed
 
     def add(self, row: Row) -> None:
         self.columns.update(row)
-        self._lines += msgspec.json.encode(row) + b"\n"
+        self.lines += msgspec.json.encode(row) + b"\n"
 
     def __iter__(self) -> Iterator[Row]:
-        return map(msgspec.json.decode, bytes(self._lines).splitlines())
+        return map(msgspec.json.decode, bytes(self.lines).splitlines())
 
 
 class Tables(msgspec.Struct):

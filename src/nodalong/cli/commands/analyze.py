@@ -27,7 +27,16 @@ def analyze(
     baseline: Annotated[
         Path | None, typer.Option(help="A neutral walk by the same person, to compare with.")
     ] = None,
-    model: Annotated[Path | None, typer.Option(help="An emotion model made by `train`.")] = None,
+    model: Annotated[
+        list[Path] | None, typer.Option(help="A model made by `train` or `teach`. Repeatable.")
+    ] = None,
+    settings: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The thresholds of cues.")
+    ] = None,
+    detector: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FILE.py:NAME", help="A detector of your own. Repeatable."),
+    ] = None,
     rate: Annotated[
         float | None, typer.Option(help="Frames a second, for files that have no times.")
     ] = None,
@@ -37,6 +46,8 @@ def analyze(
             help="Which joints a table's columns are: header, kinect, or a list of names."
         ),
     ] = None,
+    jobs: Annotated[int | None, typer.Option(help="Processes. Every core by default.")] = None,
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Use Dask.")] = None,
     json: JsonFlag = False,
 ) -> None:
     """Measure head pose, smiles, cues, emotion and temperatures in files."""
@@ -50,8 +61,12 @@ def analyze(
         body=body,
         baseline=baseline,
         model=model,
+        settings=settings,
+        detectors=detector or (),
         rate=rate,
         joint_order=joint_order,
+        jobs=jobs,
+        scheduler=scheduler,
     )
     if json:
         print_json(result)
