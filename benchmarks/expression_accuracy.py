@@ -2,7 +2,7 @@
 
 python -m benchmarks.expression_accuracy DATA [real] [hard] [simulated]
 
-The simulated part also prints the confusion that sim/sensors/percept_expressions.py holds.
+The real part also prints the confusion that sim/sensors/percept_expressions.py holds.
 """
 
 import math
@@ -56,6 +56,9 @@ def real(data):
         judged = [read_still(RECOGNISER, f, faces_in(f, cropped=True)[0], True) for f in frames]
         describe(name, [label for _, label in faces], judged, common)
         print(f"  {sum(each.label == UNSURE for each in judged)} of {len(faces)} unsure")
+        for emotion in EMOTIONS:
+            read = (each.label for each, (_, shown) in zip(judged, faces, strict=True) if shown == emotion)
+            print(f'  "{emotion}":', dict(Counter(read).most_common()))
 
 
 def hard(data):
@@ -90,7 +93,7 @@ def hard(data):
 
 def watched(identity, emotion, speaking=False, light=1.0):
     """A skin tone, and a simulated person's face labels over a second before Pepper's camera."""
-    script = {"emotion": emotion, "identity": identity, "route": "stand"}
+    script = {"emotion": emotion, "identity": identity, "route": "stand", "population": "still"}
     viewpoint = Pose(PEPPER.neck).then(PEPPER.camera.pose).position
     person = SimulatedPerson(
         PersonScript.model_validate(script | _talk(speaking)), identity, viewpoint
