@@ -57,7 +57,11 @@ def real(data):
         describe(name, [label for _, label in faces], judged, common)
         print(f"  {sum(each.label == UNSURE for each in judged)} of {len(faces)} unsure")
         for emotion in EMOTIONS:
-            read = (each.label for each, (_, shown) in zip(judged, faces, strict=True) if shown == emotion)
+            read = (
+                each.label
+                for each, (_, shown) in zip(judged, faces, strict=True)
+                if shown == emotion
+            )
             print(f'  "{emotion}":', dict(Counter(read).most_common()))
 
 

@@ -38,7 +38,9 @@ def at_desk(data: Path, *, held_out: bool) -> list[np.ndarray]:
     for row in csv.DictReader((data / "queue-waiting/labels.csv").read_text().splitlines()):
         if row["label"] == "at_desk" and is_held_out(row["person"]) == held_out:
             track = angles_in(data / f"queue-waiting/tracks/{row['track']}.csv.gz")
-            stay = track[(track[:, 0] >= float(row["start_s"])) & (track[:, 0] <= float(row["end_s"]))]
+            stay = track[
+                (track[:, 0] >= float(row["start_s"])) & (track[:, 0] <= float(row["end_s"]))
+            ]
             stay[:, 1:] -= np.median(stay[:, 1:], axis=0)
             stays.append(stay)
     return stays
@@ -92,14 +94,21 @@ def fit(runs: np.ndarray, rounds: int = 40) -> dict[str, np.ndarray]:
             weighted = x.T * w
             law = np.linalg.solve(weighted @ x + 1e-3 * np.eye(3 * ORDER), weighted @ y)
             error = y - x @ law
-            spread = np.linalg.cholesky((error.T * w) @ error / w.sum() + NOISE_FLOOR_DEG**2 * np.eye(3))
+            spread = np.linalg.cholesky(
+                (error.T * w) @ error / w.sum() + NOISE_FLOOR_DEG**2 * np.eye(3)
+            )
             white = error @ np.linalg.inv(spread).T
             fits.append(-0.5 * (white**2).sum(axis=1) - np.log(np.diag(spread)).sum())
             laws.append(law.T)
             spreads.append(spread)
         shares = weights.mean(axis=0)
         weights, changes = _posterior(np.stack(fits, 1).reshape(-1, RUN, STATES), shares, changes)
-    return {"laws": np.array(laws), "spreads": np.array(spreads), "changes": changes, "shares": shares}
+    return {
+        "laws": np.array(laws),
+        "spreads": np.array(spreads),
+        "changes": changes,
+        "shares": shares,
+    }
 
 
 def _first_guess(runs: np.ndarray) -> np.ndarray:
@@ -131,7 +140,9 @@ def main() -> None:
     data = parser.parse_args().data
     talks = [(toward_one_partner(track), speaks(track)) for track in conversations(data)]
     sources = {
-        "idle": [(t, np.hypot(t[:, 1], t[:, 2]) < FURTHEST_DEG) for t in at_desk(data, held_out=False)],
+        "idle": [
+            (t, np.hypot(t[:, 1], t[:, 2]) < FURTHEST_DEG) for t in at_desk(data, held_out=False)
+        ],
         "listening": [(track, ~speaking) for track, speaking in talks],
         "speaking": talks,
     }
@@ -145,7 +156,7 @@ def main() -> None:
         data="People at a virtual reception desk (Ibragimov, Megyeri, Banerjee, Banerjee and "
         "Shivakumar, Terascale All-sensing Research Studio); two people in a conversation of three "
         "(Meng-Chen Lee, University of Houston)",
-        terms="The first set is under Apache-2.0. The second is under MIT, copyright 2025 Meng-Chen Lee.",
+        terms="The first set is Apache-2.0. The second is MIT, copyright 2025 Meng-Chen Lee.",
         real_data=True,
         labels=tuple(sources),
         command="python -m training.head_motion DATA",

@@ -24,7 +24,7 @@ from nodalong.sim.pepper.body import PepperBody, has_physics
 from nodalong.sim.pepper.robot import SimulatedPepper
 from nodalong.sim.robot_speech import RobotSpeechLog
 from nodalong.sim.sensors.kinect import DEFAULT_KINECT_POSE, SimulatedKinect
-from nodalong.sim.sensors.percept_ears import SimulatedEars
+from nodalong.sim.sensors.percept_ears import SimulatedEars, WordSpotting
 from nodalong.sim.sensors.percept_faces import SimulatedFaces
 from nodalong.sim.sensors.percept_temperatures import SimulatedFaceTemperatures
 from nodalong.sim.sensors.percept_voices import SimulatedVoices
@@ -105,7 +105,8 @@ class Simulator:
         if kind == "kinect":
             return SimulatedKinect(name, people, lens.pose, rng)
         if kind == "ears":
-            return SimulatedEars(name, people, rng)
+            spotting = WordSpotting(lambda: self.robot.vocabulary, self._overheard)
+            return SimulatedEars(name, people, rng, spotting)
         if kind == "microphone" and self._scene:
             from nodalong.sim.sensors.microphone import SimulatedMicrophone
 

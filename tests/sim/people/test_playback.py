@@ -34,7 +34,7 @@ def test_motion_is_followed_and_turned_to_face_the_robot_and_never_jumps(tmp_pat
     assert yaws[[0, 60, 120, 180, 240]] == pytest.approx([-10, 0, 10, 0, -10], abs=0.2)
     assert np.abs(np.diff(yaws)).max() < 0.2
     assert someone.state(1).smile == pytest.approx(0.2)
-    assert someone.action_units(3) == pytest.approx({"AU26": 3})
+    assert someone.head.recorded_units(3) == pytest.approx({"AU26": 3})
     assert someone.posture(3).face_units["jawOpen"] > someone.posture(1).face_units["jawOpen"] > 0
 
 

@@ -21,6 +21,7 @@ _EXPRESSIONS: dict[Emotion, dict[str, float]] = {
     "contempt": {"mouthDimpleLeft": 0.8, "mouthSmileLeft": 0.3},
 }
 _SMILE = {"mouthSmile*": 1.0, "cheekSquint*": 0.5, "mouthUpperUp*": 0.25}
+_SYLLABLE = {"jawOpen": 0.3, "mouthLowerDown*": 0.3, "mouthUpperUp*": 0.1}
 # Perception's action units as face units, and each one's weight at the full intensity of 5.
 _ACTION_UNITS: dict[str, dict[str, float]] = {
     "AU01": {"browInnerUp": 1.5},
@@ -92,15 +93,14 @@ class Expression:
         self._mood = _both_sides(_EXPRESSIONS[emotion], min(0.9 * strength, 1.0))
         self._blinks = rng.uniform(0, _BLINK_SLOT - _BLINK, 64)
 
-    def face_units(self, time: float, smile: float, speaking: float | None) -> dict[str, float]:
-        """`speaking` is the seconds since they began to speak, if they are speaking."""
+    def face_units(self, time: float, smile: float, opening: float) -> dict[str, float]:
+        """`opening` is that of the lips in speech, from 0 to 1."""
         # A smile displaces the mood's own expression.
         fading = 1 - max(smile - self.resting_smile, 0.0)
         units = {name: fading * weight for name, weight in self._mood.items()}
         extras = _both_sides(_SMILE, smile) | _both_sides({"eyeBlink*": 1.0}, self._blink(time))
-        if speaking is not None:
-            syllable = math.sin(math.pi * 4.5 * speaking) ** 2
-            extras["jawOpen"] = syllable * (0.22 + 0.08 * math.sin(7.0 * speaking))
+        for name, weight in _both_sides(_SYLLABLE, opening).items():
+            extras[name] = extras.get(name, 0.0) + weight
         return units | {name: max(w, units.get(name, 0.0)) for name, w in extras.items() if w}
 
     def _blink(self, time: float) -> float:

@@ -77,11 +77,9 @@ class HeadMotion:
         self._spans.append(span)
         self._redo_from(span.start)
 
-    def end(self, span: ActivitySpan, time: float) -> None:
-        """End a span sooner than was planned, or before it has begun."""
-        if span in self._spans:
-            self._spans[self._spans.index(span)] = span._replace(end=min(time, span.end))
-            self._redo_from(max(time, span.start))
+    def drop(self, span: ActivitySpan) -> None:
+        self._spans.remove(span)
+        self._redo_from(span.start)
 
     def add_to(self, channels: list[float], time: float) -> None:
         place = (time - self._start) * STEP_RATE + 1
@@ -129,6 +127,8 @@ class HeadMotion:
         for activity, start, end in self._spans:
             if end >= since:
                 rank = _ACTIVITIES.index(activity)
-                for step in range(max(self._step_after(start), first), min(self._step_after(end), last)):
+                for step in range(
+                    max(self._step_after(start), first), min(self._step_after(end), last)
+                ):
                     ranks[step - first] = max(ranks[step - first], rank)
         return ranks

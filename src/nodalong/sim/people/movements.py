@@ -9,7 +9,7 @@ import numpy as np
 
 from nodalong.sim.people.populations import Traits
 
-YAW, PITCH, ROLL, SMILE = range(4)
+YAW, PITCH, ROLL, SMILE, LIPS = range(5)
 
 # Kihara, Fukushima and Naemura (2016): runs of one to five nods, and 96% of cycles in 0.17-0.57 s.
 _NOD_RUNS = (55, 24, 12, 3, 2)
@@ -28,7 +28,7 @@ _POSES = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Movement:
     """One channel's offset from rest. It eases between `values`, which begin and end at zero."""
 

@@ -12,9 +12,9 @@ from nodalong.sim.people.appearance import Expression, Skin, draw_build, shown
 from nodalong.sim.people.carriage import Carriage
 from nodalong.sim.people.footsteps import wrap
 from nodalong.sim.people.gait import RATE, Walker
+from nodalong.sim.people.head_and_face import HeadAndFace, PlannedMotion
 from nodalong.sim.people.locomotion import Locomotion, Walk
-from nodalong.sim.people.movements import GestureStyle, Movement, Mover
-from nodalong.sim.people.playback import Playback
+from nodalong.sim.people.movements import GestureStyle, Mover
 from nodalong.sim.people.populations import draw_traits
 from nodalong.sim.people.reactions import Intention, Reactor, mentions
 from nodalong.sim.people.routes import itinerary, way_out
@@ -30,7 +30,7 @@ _SETTING_OFF = 0.5  # Seconds from the end of a prompt, at the least.
 @dataclass(frozen=True, eq=False)
 class _Act:
     act: TrueAct
-    movement: Movement | Playback | None = None
+    motion: PlannedMotion
 
 
 class SimulatedPerson:
@@ -50,7 +50,7 @@ class SimulatedPerson:
         self.build = draw_build(own)
         drawn = draw_traits(script.population, own)
         if script.motion:  # The recording has its own.
-            drawn = drawn._replace(fidgeting=0.0, backchannel=0.0)
+            drawn = drawn._replace(fidgeting=0.0, backchannel=0.0, smiling=0.0)
         self.traits = drawn._replace(**script.traits.model_dump(exclude_none=True))
         strength = self.traits.expressiveness * trial.lognormal(
             -(_MOOD_SPREAD**2) / 2, _MOOD_SPREAD
@@ -76,21 +76,16 @@ class SimulatedPerson:
         )
 
         self._reactor = Reactor(script.reactions, self.emotion, self.traits, trial)
-        self._mover = Mover(self.traits, trial)
-        self._fidget_rng = stream(seed, "fidgets", self.name)
-        self._fidgeter = Mover(self.traits, self._fidget_rng)
-        self._next_fidget = self._fidget_after(0.0)
+        recording = script.track(script.motion) if script.motion else None
+        self.head = HeadAndFace(
+            self.name, seed, self.traits, Mover(self.traits, trial), script.enters, recording
+        )
+        self._latest: tuple[TrueState, float] | None = None  # A state, and the lips' opening.
         self._deeds: list[_Act] = []
         self._replies: list[_Act] = []  # To the latest line, in case it is cut off.
-        self._movements: list[Movement | Playback] = []
-        self._moving: list[Movement | Playback] = []  # Those that overlap `_moving_span`.
-        self._moving_span = (0.0, 0.0)
+        self.speech: list[TrueAct] = []  # What the person has said or is about to say.
 
         self._enters = math.inf if script.route == "absent" else script.enters
-        if script.motion:
-            self._movements.append(
-                Playback(script.track(script.motion), script.enters, endless=True)
-            )
         self._gone = math.inf
         self._exit: Walk | None = None
         self._prompt: tuple[str, ...] = ()
@@ -103,6 +98,8 @@ class SimulatedPerson:
         """The head and the smile, or None while the person is out of the room."""
         if not self._enters <= time < self._gone:
             return None
+        if self._latest and self._latest[0].time == time:
+            return self._latest[0]
         frame = int(time * RATE + 1e-6)
         share = time * RATE - frame
         block = self.carriage.block(frame)
@@ -111,13 +108,16 @@ class SimulatedPerson:
             after = block.heads[frame - block.first + 1]
             head = [a + share * wrap(b - a) for a, b in zip(head, after, strict=True)]
         x, y, z, yaw, pitch, roll = head
-        channels = [yaw, pitch, roll, self._expression.resting_smile]
-        if not self._moving_span[0] <= time < self._moving_span[1]:
-            self._look_ahead(time)
-        for movement in self._moving:
-            movement.add_to(channels, time)
-        yaw, pitch, roll, smile = channels
-        return TrueState(time, self.name, (x, y, z), yaw, pitch, roll, min(smile, 1.0))
+        channels = [yaw, pitch, roll, self._expression.resting_smile, 0.0]
+        self.head.add_to(channels, time)
+        yaw, pitch, roll, smile, lips = channels
+        state = TrueState(time, self.name, (x, y, z), yaw, pitch, roll, min(smile, 1.0))
+        self._latest = state, lips
+        return state
+
+    def lips(self, time: float) -> float:
+        """How far speech has opened them, from 0 to 1."""
+        return self._latest[1] if self.state(time) and self._latest else 0.0
 
     def posture(self, time: float) -> Posture | None:
         if (state := self.state(time)) is None:
@@ -129,28 +129,10 @@ class SimulatedPerson:
         joints[Joint.Head] = state.position
         toward = rotation_from(*bearing(state.position, self.viewpoint), 0.0)
         head = toward @ rotation_from(state.yaw, state.pitch, state.roll)
-        speaking = next(
-            (time - act.time for act in self.speech if act.time <= time < act.end), None
-        )
-        units = self._expression.face_units(time, state.smile, speaking)
-        units |= {n: max(w, units.get(n, 0.0)) for n, w in shown(self.action_units(time)).items()}
+        units = self._expression.face_units(time, state.smile, self.lips(time))
+        recorded = shown(self.head.recorded_units(time))
+        units |= {name: max(weight, units.get(name, 0.0)) for name, weight in recorded.items()}
         return Posture(joints, head, units, self.skin.temperatures(time))
-
-    def action_units(self, time: float) -> dict[str, float]:
-        """What recordings show of the face, from 0 to 5."""
-        if not self._moving_span[0] <= time < self._moving_span[1]:
-            self._look_ahead(time)
-        units: dict[str, float] = {}
-        for movement in self._moving:
-            if isinstance(movement, Playback):
-                levels = movement.action_units(time).items()
-                units |= {unit: max(level, units.get(unit, 0.0)) for unit, level in levels}
-        return units
-
-    @property
-    def speech(self) -> list[TrueAct]:
-        """What the person has said or is about to say."""
-        return [deed.act for deed in self._deeds if deed.act.words]
 
     def acts(self, until: float) -> list[TrueAct]:
         """Everything begun by `until`, in order. Fidgeting is not an act."""
@@ -170,6 +152,7 @@ class SimulatedPerson:
         self._replies = []
         if not self._attending(start):
             return
+        self.head.attend(start, end)
         if mentions(text, self._prompt):
             self._prompt = ()
             self._reactor.forget()
@@ -179,11 +162,11 @@ class SimulatedPerson:
 
     def hear_cut(self, time: float) -> None:
         """A line that breaks off gets no answer, unless the answer has begun."""
-        dropped = [deed for deed in self._replies if deed.act.time > time]
-        self._deeds = [deed for deed in self._deeds if deed not in dropped]
-        unmade = [deed.movement for deed in dropped]
-        self._movements = [movement for movement in self._movements if movement not in unmade]
-        self._moving_span = (0.0, 0.0)
+        for deed in self._replies:
+            if deed.act.time > time and deed in self._deeds:
+                self._deeds.remove(deed)
+                self.head.drop(deed.motion)
+        self.speech = [deed.act for deed in self._deeds if deed.act.words]
 
     def see(self, gesture: str, start: float, end: float) -> None:
         attending = self._attending(start) and not self.played
@@ -217,7 +200,7 @@ class SimulatedPerson:
         self._locomotion.forget_after(time)
         self._exit = None
         walk = self._locomotion.walk_to(self._itinerary.stop, time)
-        self.carriage.replan()
+        self._replan(walk)
         if self._itinerary.passes:
             self._gone = walk.end
         self._stay(walk.end)
@@ -238,37 +221,34 @@ class SimulatedPerson:
         door = way_out(self._locomotion.last_stance, self.viewpoint)
         self._exit = self._locomotion.walk_to(door, time)
         self._gone = self._exit.end
+        self._replan(self._exit)
+
+    def _replan(self, walk: Walk) -> None:
         self.carriage.replan()
+        self.head.attend(walk.start, walk.end)  # Someone who walks looks where they are going.
+        self._latest = None
 
     def _carry_out(self, intention: Intention) -> list[_Act]:
         start, deeds = intention.start, []
         for kind in intention.responses:
             if kind not in ("leave", "nothing"):
-                movement = self._mover.gesture(kind, start, intention.manner)
-                deeds.append(_Act(TrueAct(start, self.name, kind, movement.times[-1]), movement))
-                self._movements.append(movement)
+                deeds.append(
+                    self._did(kind, start, self.head.gesture(kind, start, intention.manner))
+                )
         if intention.play:
-            playback = Playback(self._script.track(intention.play), start)
-            deeds.append(_Act(TrueAct(start, self.name, "play", playback.end), playback))
-            self._movements.append(playback)
+            track = self._script.track(intention.play)
+            deeds.append(self._did("play", start, self.head.play(track, start)))
         if words := intention.words:
             end = start + self.voice.duration(words)
-            deeds.append(_Act(TrueAct(start, self.name, "say", end, words)))
+            deeds.append(self._did("say", start, self.head.speak(start, end), words))
         if "leave" in intention.responses:
             self._leave(max((deed.act.end for deed in deeds), default=start))
-        self._deeds += deeds
-        self._moving_span = (0.0, 0.0)
+        self._latest = None
         return deeds
 
-    def _look_ahead(self, time: float) -> None:
-        """Pick out the movements of the next second, so that a frame need not search them all."""
-        until = time + 1.0
-        while self._next_fidget < until:
-            self._movements.append(self._fidgeter.fidget(self._next_fidget))
-            self._next_fidget = self._fidget_after(self._next_fidget)
-        self._moving = [m for m in self._movements if m.times[-1] > time and m.times[0] < until]
-        self._moving_span = (time, until)
-
-    def _fidget_after(self, time: float) -> float:
-        rate = self.traits.fidgeting / 60
-        return time + self._fidget_rng.exponential(1 / rate) if rate else math.inf
+    def _did(self, kind: str, start: float, motion: PlannedMotion, words: str = "") -> _Act:
+        deed = _Act(TrueAct(start, self.name, kind, motion.end, words), motion)
+        self._deeds.append(deed)
+        if words:
+            self.speech.append(deed.act)
+        return deed

@@ -27,7 +27,10 @@ _OPPOSITE: dict[Response, Response] = {"nod": "shake", "shake": "nod"}
 # With the spread between people, 95% of delays fall in -0.78 to 1.4 s (Kihara et al. 2016).
 _DELAY_SPREAD = 0.48
 _MEMORY = 30.0  # Seconds within which the same question counts as asked again. A guess.
-_BACKCHANNEL_SIZE = 0.6  # Against an answering nod. A guess.
+# Against an answering nod: 0.4 in German and 0.9 in Russian (Bauer, Kuder, Schulder and Schepens).
+_BACKCHANNEL_SIZE = 0.6
+# With its rise and fall, a smile then lasts 3.1 s, and a tenth over 8 s (Bodur et al. 2021).
+_SMILE_HOLD, _SMILE_SPREAD = 2.1, 0.95
 
 
 class Intention(NamedTuple):
@@ -149,10 +152,15 @@ class Reactor:
         return Intention(moment, responses, rule.say, manner, rule.play)
 
     def _backchannel(self, start: float, end: float) -> Intention | None:
-        if not self._happens(self._traits.backchannel):
-            return None
-        manner = GestureStyle(size_deg=_BACKCHANNEL_SIZE * self._traits.gesture_size_deg)
-        return Intention(self._natural_moment(start, end, patient=False), ("nod",), None, manner)
+        if self._happens(self._traits.backchannel):
+            size = _BACKCHANNEL_SIZE * self._traits.gesture_size_deg
+            moment = self._natural_moment(start, end, patient=False)
+            return Intention(moment, ("nod",), None, GestureStyle(size_deg=size))
+        if self._emotion in ("neutral", "happy") and self._happens(self._traits.smiling):
+            hold = _SMILE_HOLD * self._rng.lognormal(0.0, _SMILE_SPREAD)
+            moment = self._natural_moment(start, end, patient=False)
+            return Intention(moment, ("smile",), None, GestureStyle(hold=hold))
+        return None
 
     def _happens(self, chance: float) -> bool:
         return chance > 0 and self._rng.random() < chance

@@ -94,12 +94,22 @@ class TraitSettings(Strict):
     reaction_time: Delay | None = Field(
         default=None, description="Mean seconds from the end of a line."
     )
+    restlessness: float | None = Field(
+        default=None, ge=0, le=3, description="The size of the head's own motion. 1 is as real."
+    )
+    irregularity: float | None = Field(
+        default=None, ge=0, le=2, description="How slow, uneven and off-axis gestures are."
+    )
+    ambiguity: Chance | None = Field(
+        default=None, description="That the face is as hard to read as a real one."
+    )
     fidgeting: float | None = Field(default=None, ge=0, le=120, description="Head shifts a minute.")
     expressiveness: float | None = Field(
         default=None, ge=0, le=3, description="How far emotion shows."
     )
     clarity: float | None = Field(default=None, ge=1, le=3, description="Growth when asked again.")
     backchannel: Chance | None = Field(default=None, description="Of nodding along to a statement.")
+    smiling: Chance | None = Field(default=None, description="Of smiling at a statement.")
     silence: Chance | None = Field(
         default=None, description="Of not reacting to a line or gesture."
     )

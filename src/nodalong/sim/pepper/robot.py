@@ -34,6 +34,7 @@ class SimulatedPepper:
         self.profile = profile
         self._body = body or KinematicBody(profile)
         self.body = self._body.name
+        self.vocabulary: tuple[str, ...] = ()  # What its ears listen for.
         self._listeners = listeners
         self._animation = Animation(profile)
         self._eyes: Point = (1.0, 1.0, 1.0)
@@ -59,7 +60,7 @@ class SimulatedPepper:
             case Eyes():
                 self._eyes = action.color
             case Listen():
-                pass  # Simulated ears hear everything.
+                self.vocabulary = action.vocabulary
             case _:
                 self._report(not_offered(self._clock.now, action_id, action))
                 return

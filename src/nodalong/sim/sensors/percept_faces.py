@@ -19,6 +19,7 @@ from nodalong.sim.sensors.clocked import ClockedSensor
 from nodalong.sim.sensors.noise import Drift, rows_of
 from nodalong.sim.sensors.percept_depth import CROWN, FARTHEST_HEAD, DepthReader
 from nodalong.sim.sensors.percept_expressions import ExpressionPercepts
+from nodalong.sim.sensors.percept_mouths import MouthPercepts
 from nodalong.sim.sensors.sight import FaceView, Sight
 
 SMALLEST_FACE = 13.0  # Pixels across: 7 m from Pepper's camera, the furthest that was tried.
@@ -30,6 +31,7 @@ _LOST_AFTER = 3.0  # Seconds unseen, after which the decoder gives a face a new 
 # Yaw, pitch and roll in radians, the smile, and the position in metres. The last four are guesses.
 _NOISE = np.array([*np.radians([0.5, 0.5, 0.27]), 0.025, 0.004, 0.002, 0.002])
 _NOISE_CORRELATION = 0.9
+_NOISE_SPREAD = 0.45  # Of its logarithm, between real faces and their cameras. A guess.
 _NOISE_WIDTH = 90.0  # Pixels. Noise grows slowly below this, and with the dark (a guess).
 _BIAS = np.radians([[-0.3, -1.8, 0.0], [0.6, 3.5, 0.2]])  # The mean, and the spread between people.
 # Rendered faces gave a yaw gain of 1.3. Less is used, so that shakes are not made easy to find.
@@ -43,8 +45,12 @@ _SMILE_DIP, _DIP_TIME = np.radians([4.5, 2.0]), 0.8
 class _Reader:
     """How the decoder misreads one person's face."""
 
-    def __init__(self, rng: np.random.Generator) -> None:
+    def __init__(
+        self, person: SimulatedPerson, rng: np.random.Generator, further: np.random.Generator
+    ) -> None:
         self.track = 0
+        self._person, self._mouth = person, MouthPercepts(further)
+        self._noisiness = further.lognormal(0.0, _NOISE_SPREAD * person.traits.ambiguity)
         self.last_seen = self._last_lit = -math.inf
         self._bias = rng.normal(_BIAS[0], _BIAS[1], 3).tolist()
         self._gain = rng.normal(_GAIN[0], _GAIN[1], 3).tolist()
@@ -70,15 +76,17 @@ class _Reader:
         self.last_seen = sighting.state.time
         return self._depth.face(sighting, self.track, self._last_lit)
 
-    def face(self, sighting: FaceView, light: float, units: dict[str, float]) -> Face:
+    def face(self, sighting: FaceView, light: float) -> Face:
         _, state, _, column, row, width = sighting
         yaw, pitch, roll, smile, dx, dy, dz = next(self._noise)
         bias, gain = self._bias, self._gain
-        size = max(_NOISE_WIDTH / (width * light), 1.0) ** 0.2
+        size = self._noisiness * max(_NOISE_WIDTH / (width * light), 1.0) ** 0.2
         settling = min((state.time - self.last_seen) / _DIP_TIME, 1.0)
         self._dip += settling * (self._full_dip * state.smile - self._dip)
         self.last_seen = self._last_lit = state.time
         x, y, z = state.position
+        person = self._person
+        recorded = person.head.recorded_units(state.time)
         return Face(
             state.time,
             self.track,
@@ -88,7 +96,7 @@ class _Reader:
             gain[2] * state.roll + bias[2] + size * roll,
             1 / (1 + math.exp((self._smile_middle - state.smile - size * smile) / _SMILE_WIDTH)),
             box=(column - width / 2, row - width / 2, width, width),
-            action_units=units or None,
+            action_units=self._mouth.read(person.lips(state.time), state.smile, recorded, size),
         )
 
 
@@ -110,10 +118,13 @@ class SimulatedFaces(ClockedSensor):
         depth: bool = False,
     ) -> None:
         super().__init__(name, rate)
-        self._people, self._sight = people, Sight(people, camera)
+        self._sight = Sight(people, camera)
         self._light, self._depth = light, depth
-        self._readers = [_Reader(own) for own in rng.spawn(len(people))]
-        self._expressions = [ExpressionPercepts(person.emotion, rng) for person in people]
+        self._readers = [
+            _Reader(*each)
+            for each in zip(people, rng.spawn(len(people)), rng.spawn(len(people)), strict=True)
+        ]
+        self._expressions = [ExpressionPercepts(p.emotion, p.traits.ambiguity, rng) for p in people]
         self._tracks = count(1)
 
     def dim(self, share: Callable[[float], float]) -> None:
@@ -150,8 +161,7 @@ class SimulatedFaces(ClockedSensor):
             if dark:
                 percepts.append(reader.unlit_face(sighting))
                 continue
-            units = self._people[sighting.who].action_units(time)
-            percepts.append(face := reader.face(sighting, light, units))
+            percepts.append(face := reader.face(sighting, light))
             if time >= (expression := self._expressions[sighting.who]).due:
                 percepts.append(expression.read(face, state.smile, sighting.width))
         return Observation(self.name, time, tuple(percepts))
