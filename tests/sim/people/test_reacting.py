@@ -11,7 +11,7 @@ from nodalong.sim.people.script import PersonScript
 
 
 def listener(*reactions, seed=0, **script):
-    script = PersonScript(route="stand", reactions=reactions, **script)
+    script = PersonScript(route="stand", reactions=reactions, **{"population": "still"} | script)
     return SimulatedPerson(script, seed, (0.0, 0.0, 1.15))
 
 

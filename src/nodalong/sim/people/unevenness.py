@@ -7,9 +7,9 @@ import numpy as np
 
 from nodalong.sim.people.movements import LIPS, PITCH, ROLL, YAW, Movement
 
-# Against the clean curves. Whole nods and shakes then last as long as the ChiCo corpus's: 0.85 and
-# 0.9 s, with a tenth over 1.6 s (Bodur et al. 2021). benchmarks/head_motion.py compares them.
-_SLOWING = {"nod": 1.75, "shake": 0.95}
+# Against the clean curves. Whole nods and shakes then last about as long as the ChiCo corpus's,
+# whose medians are 0.85 and 0.9 s (Bodur et al. 2021). benchmarks/head_motion.py compares them.
+_SLOWING = {"nod": 1.6, "shake": 0.85}
 _TEMPO_SPREAD = 0.25  # Of the logarithm, from gesture to gesture.
 # Guesses. The first two are spreads of a logarithm, and the others shares of the gesture's size.
 _STROKE_TIME, _STROKE_SIZE = 0.2, 0.2
