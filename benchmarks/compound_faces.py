@@ -35,7 +35,7 @@ class Poser:
 
     def units(self, emotion):
         expression = Expression(emotion, self.rng.uniform(0.8, 1.3), self.rng)
-        units = expression.face_units(0.0, 0.9 * (emotion == "happy"), None)
+        units = expression.face_units(0.0, 0.9 * (emotion == "happy"), 0.0)
         return {name: weight for name, weight in units.items() if "Blink" not in name}
 
     def pose(self, upper, lower):

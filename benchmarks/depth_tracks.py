@@ -33,7 +33,7 @@ TIMES = np.arange(30, 150) / 30
 
 def watch(fidelity, seed, metres, costs, gestures=GESTURES, times=TIMES):
     """The person, and the faces that were found in each frame."""
-    script = PersonScript(route="stand", stop=metres, reactions=gestures)
+    script = PersonScript(route="stand", population="still", stop=metres, reactions=gestures)
     person = SimulatedPerson(script, seed, ROBOT)
     pose = Pose(ROBOT, *bearing(ROBOT, person.state(0).position))
     camera, rng = Camera.with_field_of_view(640, 480, math.radians(56.3), pose), stream(seed, "eye")

@@ -46,7 +46,7 @@ def channels(head):
 
 def watch(fidelity, seed, frames, light=1.0, **script):
     """What was read and what was true (frames, 4), by a camera aimed at the person."""
-    script = PersonScript(route="stand", traits={"fidgeting": 0}, **script)
+    script = PersonScript(route="stand", population="still", traits={"ambiguity": 1}, **script)
     person = SimulatedPerson(script, seed, ROBOT)
     pose = Pose(ROBOT, *bearing(ROBOT, person.state(0).position))
     camera = Camera.with_field_of_view(640, 480, math.radians(56.3), pose)

@@ -32,7 +32,7 @@ def examples():
         build = draw_build(rng)
         for trial, emotion in enumerate(WALK_UP_EMOTIONS):
             face = Expression(emotion, rng.uniform(0.45, 1.6), rng)
-            units = face.face_units(0.0, face.resting_smile, None)
+            units = face.face_units(0.0, face.resting_smile, 0.0)
             frame, mesh = photograph(network, build, units, rng, metres=3, turn_deg=12, light=0.3)
             walk = walk_up(emotion, person, 4 * person + trial)
             episode = replace(walk, face=Portrait(frame.color, mesh.landmarks))

@@ -44,7 +44,9 @@ def simulated(activity, seed, seconds=60, population="typical"):
 
 def faces_of(track):
     angles = np.radians(track[:, 1:] - np.median(track[:, 1:], axis=0)).tolist()
-    return [Face(t, 1, (1, 0, 0), *a, 0.0) for t, a in zip(track[:, 0].tolist(), angles, strict=True)]
+    return [
+        Face(t, 1, (1, 0, 0), *a, 0.0) for t, a in zip(track[:, 0].tolist(), angles, strict=True)
+    ]
 
 
 def rates(tracks):

@@ -18,7 +18,7 @@ def faces(people: int = 12) -> None:
     for metres in (0.5, 1.0, 2.0, 3.0, 4.0):
         found = seen = false = 0
         for seed in range(people):
-            script = {"route": "stand", "stop": metres, "traits": {"fidgeting": 0}}
+            script = {"route": "stand", "stop": metres, "population": "still"}
             script["reactions"] = [{"at": 1.0, "do": "smile", "hold": 2}]
             person = SimulatedPerson(PersonScript.model_validate(script), seed, EYE)
             person.build = replace(person.build, skin_tone=seed / (people - 1))

@@ -74,7 +74,9 @@ def simulated(distance: float, guided: bool, people: int = 10) -> None:
     camera = Camera.with_field_of_view(640, 480, LENS, pose)
     errors, seconds, times = [], [], np.arange(10) / 8
     for seed in range(people):
-        person = SimulatedPerson(PersonScript(route="stand", start=distance), seed, EYE)
+        person = SimulatedPerson(
+            PersonScript(route="stand", population="still", start=distance), seed, EYE
+        )
         scene, decoder, faces = Scene([person]), ThermalDecoder(), FaceDecoder()
         thermal = SimulatedThermalCamera("t", scene, lambda: camera, stream(seed, "t"))
         color = SimulatedCamera("c", scene, lambda: camera, stream(seed, "c"))

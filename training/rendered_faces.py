@@ -36,7 +36,7 @@ def rendered_views(name, people):
             expression = Expression(emotion, rng.uniform(0.45, 1.6), rng)
             smile, speaking = (
                 expression.resting_smile,
-                rng.random() if rng.random() < 0.25 else None,
+                rng.random() if rng.random() < 0.25 else 0.0,
             )
             if rng.random() < 0.05:
                 smile, emotion = rng.uniform(0.65, 1.0), "happy"

@@ -53,7 +53,9 @@ class Film(ThreadedSensor):
 
 
 def render(seed):
-    person = PersonScript(route="stand", reactions=[{"at": 1, "do": "nod", "size_deg": 10}])
+    person = PersonScript(
+        route="stand", population="still", reactions=[{"at": 1, "do": "nod", "size_deg": 10}]
+    )
     simulator, films = Simulator([person], seed, rendered=True), {}
     stands = {name: usual_stand(name) for name in SENSORS}
     # Too far from the thermal camera for its faces to be carried over without a fit.

@@ -155,6 +155,7 @@ def test_the_simulated_robot_fails_an_action_that_it_does_not_know():
 
 def test_a_behaviour_sees_everyone_and_when_speech_goes_on():
     def look(stage):
+        stage.listen(("can",))
         yield from stage.sleep(1)
         stage.store("people", " ".join(str(each.engaged) for each in stage.situation.people))
         while stage.situation.speaking_since is None:
@@ -182,7 +183,9 @@ def test_a_behaviour_sees_everyone_and_when_speech_goes_on():
 
 @pytest.mark.parametrize("kind", ["smile", "nod", "shake"])
 def test_each_cue_is_announced_once_and_its_true_end_follows(tmp_path, kind):
-    person = PersonScript(route="stand", reactions=[{"hears": "now", "do": kind}])
+    person = PersonScript(
+        route="stand", population="still", reactions=[{"hears": "now", "do": kind}]
+    )
     trial(steps.dialog("Do it now.", steps.wait(9)), tmp_path / "a.mcap", [person])
     recording = Recording(tmp_path / "a.mcap")
     cues, ends = list(recording.items(Cue)), list(recording.items(CueEnd))

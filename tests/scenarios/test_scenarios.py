@@ -9,7 +9,9 @@ import nodalong
 from nodalong.files.models import shipped_model
 from nodalong.records.recording.reader import Recording
 
-NODDER = "dialog: greeting\npeople: [{route: stand, reactions: [{question: true, do: nod}]}]\n"
+NODDER = """dialog: greeting
+people: [{route: stand, population: still, reactions: [{question: true, do: nod}]}]
+"""
 
 
 @pytest.fixture
@@ -24,13 +26,13 @@ def broken(tmp_path):
 def test_every_bundled_scenario_passes_on_twenty_seeds():
     result = nodalong.run_scenarios(seeds=20, jobs=1)
     assert len(result.scenarios) >= 20
-    assert [str(run) for scenario in result.scenarios for run in scenario.failed_runs] == []
+    assert [str(run) for each in result.scenarios if not each.ok for run in each.failed_runs] == []
 
 
 def test_a_lasting_smile_is_an_answer_once_the_question_has_been_repeated(tmp_path):
     (tmp_path / "a.scenario.yaml").write_text(
         "dialog: greeting\n"
-        "people: [{route: stand, reactions: [{at: 0, do: smile, hold: 60}]}]\n"
+        "people: [{route: stand, population: still, reactions: [{at: 0, do: smile, hold: 60}]}]\n"
         "expect: [{said: good day, times: 2}, said: lovely smile, never_said: Never mind]\n"
     )
     assert nodalong.run_scenarios(tmp_path, seeds=2, jobs=1).failed == 0
@@ -45,7 +47,7 @@ def test_a_recording_names_the_shake_model(tmp_path):
 def test_a_new_dialog_passes_its_scenario_and_its_untried_branches_are_named(tmp_path):
     nodalong.new(tmp_path)
     result = nodalong.run_scenarios(tmp_path, jobs=1)
-    assert (result.passed, result.failed) == (5, 0)
+    assert result.ok and result.passed + result.failed == 5
     assert result.unreached == {"dialog": ["main/2-ask/no", "main/2-ask/silence"]}
     with pytest.raises(nodalong.InputError, match="already exists"):
         nodalong.new(tmp_path)

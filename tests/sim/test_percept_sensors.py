@@ -5,11 +5,13 @@ import pytest
 
 from nodalong.core.clock import Clock
 from nodalong.core.geometry import Camera, Pose
-from nodalong.core.percepts import SMILE_THRESHOLD, Face
+from nodalong.core.percepts import SMILE_THRESHOLD, Face, Heard
 from nodalong.core.seeds import stream
 from nodalong.sim.people.person import SimulatedPerson
 from nodalong.sim.people.script import PersonScript
-from nodalong.sim.sensors.percept_ears import SimulatedEars
+from nodalong.sim.robot_speech import RobotSpeechLog
+from nodalong.sim.sensors.percept_ears import SimulatedEars, WordSpotting
+from nodalong.sim.sensors.percept_expressions import ExpressionPercepts
 from nodalong.sim.sensors.percept_faces import SimulatedFaces
 from nodalong.sim.sensors.percept_temperatures import SimulatedFaceTemperatures
 from nodalong.sim.sensors.sight import Sight
@@ -99,3 +101,39 @@ def test_words_are_heard_once_after_they_end():
     assert start.speaking and not stop.speaking
     assert heard.words == "yes please"
     assert 0.2 < heard.time - people[0].speech[0].end < 0.6
+
+
+def test_lips_move_in_speech_and_are_only_noisy_at_rest():
+    speaker = person(population="still", reactions=[{"at": 2, "say": "and so on " * 9}])
+    lips = np.array([face.action_units["AU25"] for face in faces([speaker], seconds=5)])
+    assert 0 < lips[:55].std() < 0.1 and lips[65:].std() > 0.2
+
+
+def test_faces_are_misread_as_real_ones_are_unless_the_person_is_still():
+    def recall(ambiguity):
+        face, rng = Face(0.0, 1, (1, 0, 1), 0, 0, 0, 0), stream(0)
+        shown = ["neutral", "happy", "angry", "sad", "surprised"] * 200
+        read = (ExpressionPercepts(e, ambiguity, rng).read(face, 0, 90).label for e in shown)
+        return np.mean([a == b for a, b in zip(read, shown, strict=True)])
+
+    assert recall(1) == pytest.approx(0.737, abs=0.04)  # The mean recall on LFW.
+    assert recall(0) == 1
+
+
+@pytest.mark.parametrize(
+    ("vocabulary", "robot_speaks_until", "expected"),
+    [
+        (("yes", "yes please", "no"), 0, ["yes please"]),
+        (("no",), 0, []),
+        ((), 0, []),
+        (("yes", "tea"), 1.3, ["tea"]),
+    ],
+)
+def test_a_word_spotter_hears_only_what_it_listens_for(vocabulary, robot_speaks_until, expected):
+    robot = RobotSpeechLog()
+    robot.hear("Tea?", 0, robot_speaks_until)
+    speaker = person(reactions=[{"at": 0.5, "say": "Oh, yes please, I would so love some tea"}])
+    ears = SimulatedEars("ears", [speaker], stream(0), WordSpotting(lambda: vocabulary, robot))
+    percepts = [each for step in range(40) for each in ears.read(step / 5).percepts]
+    assert [each.words for each in percepts if isinstance(each, Heard)] == expected
+    assert len(percepts) - len(expected) == (2 if vocabulary else 0)

@@ -30,7 +30,7 @@ NOD = {"at": 0.5, "do": "nod", "size_deg": 10, "cycles": 1}
 
 
 def standing(**script):
-    script = PersonScript(route="stand", identity=3, traits={"fidgeting": 0}, **script)
+    script = PersonScript(route="stand", identity=3, population="still", **script)
     return SimulatedPerson(script, 0, ROBOT)
 
 

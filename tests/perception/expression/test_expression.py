@@ -28,7 +28,7 @@ LIGHT, DARK = Build(skin_tone=0.05, style=3), Build(1.62, 0.1, skin_tone=0.95, s
 @cache
 def photograph(emotion, build=LIGHT, metres=0.9, yaw=0, light=1.0):
     face = Expression(emotion, 1.2, stream(0, "blinks"))
-    units = face.face_units(0.0, face.resting_smile, None)
+    units = face.face_units(0.0, face.resting_smile, 0.0)
     sitter = Sitter(lambda _: (metres, 0.0), lambda _: (yaw, 0, 0), lambda _: units, build)
     return next(film([sitter], 1, aim=looking_at(sitter), depth=False, light=lambda _: light))
 

@@ -66,7 +66,7 @@ def sit(build: Build, emotion: Emotion, angles: Point, distance: float, seed: in
     rng = stream(seed, "head shot")
     smile = rng.uniform(0.3, 1.0) if emotion == "happy" else 0.0
     units = Expression(emotion, rng.uniform(0.7, 1.4), rng).face_units(
-        rng.uniform(0, 60), smile, None
+        rng.uniform(0, 60), smile, 0.0
     )
     heads = find_heads(*head_shot(build, angles, units, distance, rng))
     return Episode(head=next(iter(heads), None))

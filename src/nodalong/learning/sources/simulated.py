@@ -43,7 +43,9 @@ def simulated(name: str, seed: int) -> Dataset:
 
 def walk_up(emotion: Emotion, identity: int, seed: int) -> Episode:
     """One trial's skeletons and temperatures, at `percepts` fidelity."""
-    script = PersonScript.model_validate({"emotion": emotion, "identity": identity})
+    script = PersonScript.model_validate(
+        {"emotion": emotion, "identity": identity, "population": "still"}
+    )
     person = SimulatedPerson(script, seed, THERMAL_CAMERA.viewpoint)
     arrival = next(act.end for act in person.acts(math.inf) if act.kind == "walk")
     kinect = SimulatedKinect("kinect", [person], DEFAULT_KINECT_POSE, stream(seed, "kinect"))

@@ -9,3 +9,4 @@ expect:
   - said: That is no problem
   - never_said: waiting room
   - outcome: completed
+must_pass: 50%

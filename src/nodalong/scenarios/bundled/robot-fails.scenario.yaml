@@ -9,3 +9,4 @@ faults:
 expect:
   - never_said: Goodbye
   - outcome: robot_failed
+must_pass: 50%

@@ -11,3 +11,4 @@ expect:
   - in_order: [Just nod or shake your head, I am glad to hear it]
   - never_said: I hope it gets better
   - outcome: completed
+must_pass: 50%

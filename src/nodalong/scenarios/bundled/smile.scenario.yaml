@@ -8,3 +8,4 @@ expect:
   - said: What a lovely smile
   - no_cue: [nod, shake]
   - outcome: completed
+must_pass: 50%

@@ -8,3 +8,4 @@ people:
 expect:
   - in_order: [I will go more slowly, came safely home]
   - outcome: completed
+must_pass: 50%

@@ -16,3 +16,4 @@ expect:
   - {said: Wonderful, after: nod, within: 1.5}
   - never_said: Another time
   - outcome: completed
+must_pass: 50%

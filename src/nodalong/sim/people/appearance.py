@@ -21,7 +21,7 @@ _EXPRESSIONS: dict[Emotion, dict[str, float]] = {
     "contempt": {"mouthDimpleLeft": 0.8, "mouthSmileLeft": 0.3},
 }
 _SMILE = {"mouthSmile*": 1.0, "cheekSquint*": 0.5, "mouthUpperUp*": 0.25}
-_SYLLABLE = {"jawOpen": 0.3, "mouthLowerDown*": 0.3, "mouthUpperUp*": 0.1}
+_SYLLABLE = {"jawOpen": 0.35, "mouthLowerDown*": 0.5, "mouthUpperUp*": 0.25}
 # Perception's action units as face units, and each one's weight at the full intensity of 5.
 _ACTION_UNITS: dict[str, dict[str, float]] = {
     "AU01": {"browInnerUp": 1.5},

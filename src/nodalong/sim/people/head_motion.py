@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple, TypeAlias, get_args
 
 import numpy as np
 
+from nodalong.core.seeds import stream
 from nodalong.core.value import Array
 from nodalong.files.models import shipped_model
 
@@ -20,9 +21,11 @@ _ACTIVITIES: tuple[Activity, ...] = get_args(Activity)
 
 STEP_RATE = 15
 ORDER = 4  # Past poses that the next depends on.
-_CHUNK = 15  # Steps made at a time.
+_CHUNK, _KEPT = 24, 120  # Steps made at a time, and kept. An older one is made again.
+_BANK_STEPS = (20_011, 20_021)  # Primes, so that no pairing of the two comes round for months.
 _AHEAD = 3  # Steps that interpolation may have read, which a change of plan must leave alone.
 _LIMITS = np.array([65.0, 40.0, 30.0])  # Degrees. The model has no neck to stop it.
+_LIMITS_RAD = np.radians(_LIMITS)
 # A head that makes a gesture does nothing else: it stops, and drifts back to the robot. A guess.
 _STOPPING, _RETURNING = 0.4, 0.94
 
@@ -59,6 +62,13 @@ def _dynamics() -> list[_Dynamics]:
     return found
 
 
+@cache
+def _banks() -> tuple[Array, Array]:
+    """Noise for poses, and chances for states. Each person reads each from a place of their own."""
+    rng = stream(0, "head motion")
+    return rng.standard_normal((_BANK_STEPS[0], 3)), rng.random(_BANK_STEPS[1])
+
+
 class HeadMotion:
     """One person's involuntary yaw, pitch and roll from `start` on, at `size` times real people's.
 
@@ -66,12 +76,10 @@ class HeadMotion:
     """
 
     def __init__(self, start: float, size: float, rng: np.random.Generator) -> None:
-        self._start, self._size, self._rng = start, size, rng
+        self._start, self._gains = start, size / _LIMITS
+        self._offsets = rng.integers(_BANK_STEPS).tolist()
         self._spans: list[ActivitySpan] = []
-        self._steps = np.zeros(6 * ORDER)
-        self._chances = [0.0] * ORDER
-        self._states = [(-1, 0)] * ORDER  # Each step's activity and hidden state.
-        self._poses = [[0.0, 0.0, 0.0]] * ORDER
+        self._rewind()
 
     def begin(self, span: ActivitySpan) -> None:
         self._spans.append(span)
@@ -84,14 +92,16 @@ class HeadMotion:
     def add_to(self, channels: list[float], time: float) -> None:
         place = (time - self._start) * STEP_RATE + 1
         step = int(place)
-        while step + 3 > len(self._poses):
+        if step <= self._first:
+            self._rewind()
+        while step + 3 > self._first + len(self._poses):
             self._extend()
         # A Catmull-Rom curve through the four nearest steps.
         u = place - step
         v = 1 - u
         w0, w3 = -0.5 * u * v * v, -0.5 * u * u * v
         w1, w2 = v - 2 * w0 + w3, u - 2 * w3 + w0
-        a, b, c, d = self._poses[step - 1 : step + 3]
+        a, b, c, d = self._poses[step - self._first - 1 : step - self._first + 3]
         channels[0] += w0 * a[0] + w1 * b[0] + w2 * c[0] + w3 * d[0]
         channels[1] += w0 * a[1] + w1 * b[1] + w2 * c[1] + w3 * d[1]
         channels[2] += w0 * a[2] + w1 * b[2] + w2 * c[2] + w3 * d[2]
@@ -99,27 +109,42 @@ class HeadMotion:
     def _step_after(self, time: float) -> int:
         return max(math.floor((time - self._start) * STEP_RATE) + 1 + _AHEAD, ORDER)
 
+    def _rewind(self) -> None:
+        self._first = 0  # The number of the oldest step that is kept.
+        self._degrees = np.zeros((ORDER, 3))  # Before the size and the limits are applied.
+        self._states = [(-1, 0)] * ORDER  # Each step's activity and hidden state.
+        self._poses = [[0.0, 0.0, 0.0]] * ORDER
+
     def _redo_from(self, time: float) -> None:
-        step = self._step_after(time)
-        del self._states[step:], self._poses[step:]
+        if (kept := self._step_after(time) - self._first) < ORDER:
+            self._rewind()
+        else:
+            self._degrees = self._degrees[:kept]
+            del self._states[kept:], self._poses[kept:]
 
     def _extend(self) -> None:
-        first = len(self._poses)
-        last = first + _CHUNK
-        while len(self._chances) < last:
-            count = max(len(self._chances), 20 * STEP_RATE)
-            self._steps = np.concatenate([self._steps, self._rng.standard_normal(6 * count)])
-            self._chances += self._rng.random(count).tolist()
-        dynamics, steps, states = _dynamics(), self._steps, self._states
-        before, state = states[-1]
-        for step, activity in enumerate(self._activities(first, last), first):
+        first = self._first + len(self._poses)
+        steps = np.empty((ORDER + _CHUNK, 6))
+        noise, chances = (
+            bank.take(range(first + offset, first + offset + _CHUNK), axis=0, mode="wrap")
+            for bank, offset in zip(_banks(), self._offsets, strict=True)
+        )
+        steps[:ORDER, :3], steps[:ORDER, 3:], steps[ORDER:, :3] = 0, self._degrees[-ORDER:], noise
+        dynamics, flat, at = _dynamics(), steps.ravel(), 6 * ORDER + 3
+        before, state = self._states[-1]
+        for activity, chance in zip(
+            self._activities(first, first + _CHUNK), chances.tolist(), strict=True
+        ):
             laws, changes, shares = dynamics[activity]
-            state = bisect(changes[state] if activity == before else shares, self._chances[step])
-            at, before = 6 * step + 3, activity
-            laws[state].dot(steps[at - 3 - 6 * ORDER : at], steps[at : at + 3])
-            states.append((activity, state))
-        degrees = steps[6 * first : 6 * last].reshape(-1, 6)[:, 3:]
-        self._poses += (np.tanh(degrees * (self._size / _LIMITS)) * np.radians(_LIMITS)).tolist()
+            state = bisect(changes[state] if activity == before else shares, chance)
+            laws[state].dot(flat[at - 3 - 6 * ORDER : at], flat[at : at + 3])
+            self._states.append((activity, state))
+            before, at = activity, at + 6
+        degrees = steps[ORDER:, 3:]
+        self._poses += (np.tanh(degrees * self._gains) * _LIMITS_RAD).tolist()
+        self._degrees = np.concatenate([self._degrees, degrees])[-_KEPT:]
+        self._first += len(self._poses) - len(self._degrees)
+        del self._states[:-_KEPT], self._poses[:-_KEPT]
 
     def _activities(self, first: int, last: int) -> list[int]:
         ranks = [0] * (last - first)

@@ -8,7 +8,7 @@ import numpy as np
 from nodalong.sim.sensors.noise import Drift, rows_of
 
 # AU25, lips part, and AU26, jaw drop.
-_IN_SPEECH, _SPREAD = (0.85, 0.35), (0.25, 0.7)  # At the widest syllable, and its log's spread.
+_IN_SPEECH, _SPREAD = (1.35, 0.65), (0.35, 0.7)  # As rendered: when widest, and its log's spread.
 _IN_A_SMILE = (2.2, 0.3)  # As broad smiles read in real videos.
 _PARTS_FROM = 0.35  # A slighter smile keeps the lips shut.
 _NOISE, _NOISE_CORRELATION = (0.07, 0.08), 0.8
