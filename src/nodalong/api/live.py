@@ -29,7 +29,9 @@ log = logging.getLogger(__name__)
 
 # The first face is greeted, even if they are still walking up.
 _GREET_AT_ONCE = Settings(interpreter=InterpreterSettings(approach_wait=0.3))
-_VISITOR = PersonScript(start=3.0, reactions=(Reaction(question=True, do=("nod",)),))
+_VISITOR = PersonScript(
+    population="still", start=3.0, reactions=(Reaction(question=True, do=("nod",)),)
+)
 
 
 def plan_for(

@@ -15,7 +15,7 @@ _SMALL_TALK: tuple[Answer, ...] = ("nod", "shake", "smile")
 def participant(
     protocol: WalkUp, emotion: Emotion, seed: int, answer: Answer = "truth"
 ) -> PersonScript:
-    """They walk at the prompt, answer every question, and go at the farewell."""
+    """They walk at the prompt, answer every question, go at the farewell, and do nothing else."""
     other = _SMALL_TALK[stream(seed, "small talk").integers(len(_SMALL_TALK))]
     reactions = [
         Reaction(hears=("right",), question=True, do=(answer,)),
@@ -25,6 +25,7 @@ def participant(
     return PersonScript(
         name="participant",
         emotion=emotion,
+        population="still",
         traits=TraitSettings(leaving=0, silence=0),
         start=protocol.start_m,
         stop=protocol.stop_m,

@@ -78,3 +78,10 @@ def test_nods_are_as_long_as_real_ones_and_leave_their_axis():
     assert np.percentile(lengths, [50, 90]) == pytest.approx([0.85, 1.65], rel=0.35)  # ChiCo's.
     assert 0.1 < np.median(aside) < 0.3
     assert np.median(sizes) == pytest.approx(10, abs=1)
+
+
+def test_someone_who_is_played_from_the_console_keeps_still():
+    played, still = person(), person(population="still")
+    played.state(10.0)
+    played.played = True
+    assert degrees(played, 15, 30) == pytest.approx(degrees(still, 15, 30), abs=0.5)

@@ -1,10 +1,11 @@
 """Everything that moves one person's head and face, summed."""
 
 import math
+import sys
 from typing import NamedTuple, TypeAlias
 
 from nodalong.core.seeds import stream
-from nodalong.sim.people.head_motion import ActivitySpan, HeadMotion
+from nodalong.sim.people.head_motion import ActivitySpan, InvoluntaryMotion
 from nodalong.sim.people.movements import GestureStyle, Movement, Mover
 from nodalong.sim.people.playback import HeadTrack, Playback
 from nodalong.sim.people.populations import Traits
@@ -35,11 +36,13 @@ class HeadAndFace:
         start: float,
         recording: HeadTrack | None,
     ) -> None:
-        self._traits, self._mover = traits, mover
+        self._traits, self._mover, self._irregularity = traits, mover, traits.irregularity
         self._rng = stream(seed, "unevenness", name)
-        self._own: HeadMotion | None = None
+        self._own: InvoluntaryMotion | None = None
         if traits.restlessness and not recording:
-            self._own = HeadMotion(start, traits.restlessness, stream(seed, "head motion", name))
+            self._own = InvoluntaryMotion(
+                start, traits.restlessness, stream(seed, "head motion", name)
+            )
         self._parts: list[Part] = [Playback(recording, start, endless=True)] if recording else []
         self._fidget_rng = stream(seed, "fidgets", name)
         self._fidgeter = Mover(traits, self._fidget_rng)
@@ -49,8 +52,8 @@ class HeadAndFace:
 
     def gesture(self, kind: str, start: float, manner: GestureStyle) -> PlannedMotion:
         parts = [self._mover.gesture(kind, start, manner)]
-        if kind != "smile" and self._traits.irregularity:
-            parts = uneven(parts[0], kind, self._traits.irregularity, self._rng)
+        if kind != "smile" and self._irregularity:
+            parts = uneven(parts[0], kind, self._irregularity, self._rng)
         end = parts[0].times[-1]
         span = None if kind == "smile" else ActivitySpan("gesturing", start, end)
         return self._plan(PlannedMotion(end, tuple(parts), span))
@@ -68,6 +71,12 @@ class HeadAndFace:
     def attend(self, start: float, end: float) -> None:
         if self._own:
             self._own.begin(ActivitySpan("listening", start, end + _ATTENTION_S))
+
+    def keep_still(self, start: float) -> None:
+        """From then on the head does only what it is told, and does it cleanly."""
+        self._irregularity = 0.0
+        if self._own:
+            self._own.begin(ActivitySpan("gesturing", start, sys.maxsize))
 
     def drop(self, motion: PlannedMotion) -> None:
         """Give up one that has not begun."""

@@ -69,7 +69,7 @@ def _banks() -> tuple[Array, Array]:
     return rng.standard_normal((_BANK_STEPS[0], 3)), rng.random(_BANK_STEPS[1])
 
 
-class HeadMotion:
+class InvoluntaryMotion:
     """One person's involuntary yaw, pitch and roll from `start` on, at `size` times real people's.
 
     It depends on the seed and the spans alone, and not on which times are asked for.

@@ -40,7 +40,7 @@ class SimulatedPerson:
         self.name = script.name
         self.emotion = script.emotion
         self.viewpoint = viewpoint
-        self.played = False  # Then they still walk at the prompt, and answer only through `act`.
+        self._played = False
         self._script = script
         # `own` draws what a person keeps from one trial to the next.
         known = script.identity is not None
@@ -90,6 +90,17 @@ class SimulatedPerson:
         self._exit: Walk | None = None
         self._prompt: tuple[str, ...] = ()
         self._begin()
+
+    @property
+    def played(self) -> bool:
+        """Then they still walk at the prompt, but keep still and answer only through `act`."""
+        return self._played
+
+    @played.setter
+    def played(self, played: bool) -> None:
+        if played and not self._played:
+            self.head.keep_still(self._latest[0].time if self._latest else 0.0)
+        self._played = played
 
     def present(self, time: float) -> bool:
         return self._enters <= time < self._gone

@@ -5,6 +5,7 @@ from itertools import accumulate
 
 import numpy as np
 
+from nodalong.core.value import Array
 from nodalong.sim.people.movements import LIPS, PITCH, ROLL, YAW, Movement
 
 # Against the clean curves. Whole nods and shakes then last about as long as the ChiCo corpus's,
@@ -26,8 +27,8 @@ _OPEN, _CLOSED = (0.3, 1.0), (0.0, 0.25)
 def uneven(clean: Movement, kind: str, amount: float, rng: np.random.Generator) -> list[Movement]:
     """The gesture, and then what it does to the other axes and to the head's resting place."""
 
-    def normal(count: int) -> np.ndarray:
-        return amount * rng.standard_normal(count).clip(-2.5, 2.5)
+    def normal(count: int) -> Array:
+        return np.asarray(amount * rng.standard_normal(count).clip(-2.5, 2.5))
 
     spans, values = np.diff(clean.times), np.array(clean.values)
     size = float(np.ptp(values))

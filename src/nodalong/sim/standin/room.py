@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 VISITOR = PersonScript.model_validate(
     {
         "route": "stand",
-        "traits": {"leaving": 0, "silence": 0, "contrariness": 0},
+        "population": "still",
         "reactions": [{"question": True, "do": "nod"}],
     }
 )
