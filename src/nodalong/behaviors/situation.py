@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import msgspec
 
@@ -29,13 +29,14 @@ class Clarity(NamedTuple):
 
     odds: float  # The log of the odds that it was meant, and was not this person's usual motion.
     settled: bool = True  # Whether it is over, so that no more evidence will come.
-    lips_moved: bool = False
-    repeated: bool = True  # Whether it went to and fro more than once, as a bob in speech does not.
+    # Stirring lips move more than before, but not as only speech moves them.
+    lips: Literal["still", "stirring", "speaking", "unseen"] = "still"
+    vigour_deg: float = math.inf  # The return strokes of its first two cycles, together.
 
 
 def at_face_value(meaning: Meaning) -> Clarity:
-    """With no track to judge by, a cue is clear from a confidence of 0.6, and never ignored."""
-    return Clarity(math.inf if meaning.confidence >= 0.6 else 0.0)
+    """With no track to judge by, only a nod with a confidence under 0.6 is in any doubt."""
+    return Clarity(0.0 if meaning.kind == "agree" and meaning.confidence < 0.6 else math.inf)
 
 
 class Situation(msgspec.Struct, frozen=True):

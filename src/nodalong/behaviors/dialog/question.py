@@ -7,6 +7,7 @@ from nodalong.behaviors.dialog.buttons import QuestionButtons
 from nodalong.behaviors.dialog.markup import unmarked
 from nodalong.behaviors.dialog.party import address, in_turn
 from nodalong.behaviors.dialog.routine import StepBehaviour
+from nodalong.behaviors.dialog.showing import POLL, reason_for
 from nodalong.behaviors.dialog.speech import Speaker
 from nodalong.behaviors.dialog.stage import Waiting
 from nodalong.behaviors.dialog.steps import AskStep
@@ -14,11 +15,9 @@ from nodalong.behaviors.dialog.text import is_question
 from nodalong.behaviors.dialog.weighing import (
     ANSWERS,
     LONGEST_WAIT,
-    POLL,
     SLOW_REACTION,
     Answer,
     AnswerWeigher,
-    reason_for,
 )
 from nodalong.behaviors.dialog.words import Vocabulary
 from nodalong.core.cues import MEANING_KINDS, Meaning
@@ -168,7 +167,7 @@ class Asker(Speaker):
 
     def _held(self) -> Answer | None:
         """A smile that began too early to be the answer, and is still there, beats silence."""
-        for meaning in self.stage.situation.ongoing:
+        for meaning in filter(self._weigher.was_clear, self.stage.situation.ongoing):
             reason = f"{reason_for(meaning)}, and lasted"
             answer = Answer(meaning.kind, meaning.start, meaning.time, reason, True, meaning)
             if meaning.kind in self._wanted and not self._needs_confirming(answer):
@@ -234,7 +233,7 @@ class Asker(Speaker):
         for words in heard:
             weigher.hear(words)
         self._clear = (self._buttons and self._buttons.touched()) or weigher.clear()
-        self.due = weigher.due
+        self.due = min(weigher.due, self.weigh_feedback())
         return self._clear is not None
 
     def react(self, meaning: Meaning) -> Waiting[None]:

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 from nodalong.behaviors.dialog.markup import marked, spoken
 from nodalong.behaviors.dialog.routine import StepBehaviour
+from nodalong.behaviors.dialog.showing import FEEDBACK, Showing, reason_for
 from nodalong.behaviors.dialog.stage import Waiting
 from nodalong.behaviors.dialog.steps import SayStep, Speech
 from nodalong.behaviors.dialog.text import sentences
-from nodalong.behaviors.dialog.weighing import reason_for
 from nodalong.core.cues import MEANING_KINDS, Meaning, MeaningKind
 from nodalong.core.handles import Handle
 
@@ -33,6 +33,7 @@ class Speaker:
         if step.show:
             self.stage.show(step.show)
         self._gesture = self.stage.start_gesture(step.gesture) if step.gesture else None
+        self._showings: list[Showing] = []  # Not yet clear enough to be noticed.
         self._reactions: Counter[MeaningKind] = Counter()
 
     def wording(self, wordings: Sequence[str]) -> list[str]:
@@ -64,6 +65,7 @@ class Speaker:
         """Take in the news, and say whether it makes the rest of the speech needless."""
         for meaning in self.stage.take_news()[0]:
             self.notice(meaning)
+        self.due = self.weigh_feedback()
         return False
 
     def notice(self, meaning: Meaning) -> None:
@@ -75,7 +77,20 @@ class Speaker:
             and meaning.start >= stage.heed_from[meaning.kind]
             and self._reactions[meaning.kind] < stage.dialog.feedback.limit
         ):
-            self.noticed.setdefault(meaning.kind, meaning)
+            self._showings.append(Showing(meaning, stage.situation))
+
+    def weigh_feedback(self) -> float:
+        """Keep what has become clear for a reaction, and say when to look at the rest again."""
+        due = math.inf
+        for showing in self._showings[:]:
+            showing.follow(self.stage.situation)
+            if showing.odds >= FEEDBACK:
+                self.noticed.setdefault(showing.meaning.kind, showing.meaning)
+            if showing.odds >= FEEDBACK or showing.clarity.settled:
+                self._showings.remove(showing)
+            else:
+                due = min(due, showing.due)
+        return due
 
     def react(self, meaning: Meaning) -> Waiting[None]:
         stage = self.stage
@@ -85,6 +100,7 @@ class Speaker:
         stage.reacting = False
         if meaning.kind in stage.dialog.feedback.interrupt:
             self.noticed.clear()  # A smile that came with a shake was not pleasure.
+            self._showings.clear()
             stage.heed_from = dict.fromkeys(MEANING_KINDS, stage.now)
 
     def _objection(self) -> Meaning | None:

@@ -2,41 +2,43 @@
 
 import math
 from collections.abc import Collection
-from dataclasses import dataclass
 from typing import NamedTuple
 
+from nodalong.behaviors.dialog.showing import POLL, Showing, reason_for
 from nodalong.behaviors.dialog.stage import Stage
 from nodalong.behaviors.dialog.words import Reading, Vocabulary
-from nodalong.behaviors.situation import Clarity
+from nodalong.behaviors.situation import Situation
 from nodalong.core.cues import Meaning
 from nodalong.core.percepts import Heard
 
 # Seconds. Kihara, Fukushima and Naemura (2016) found that a nod most often begins 0.3 s after
 # the end of a phrase, and 95% of nods between 0.78 s before it and 1.4 s after.
 REACTION = 0.3
+EARLY = 0.78
 SLOW_REACTION = 1.4  # So a nod this soon after a sentence may be about that sentence.
 # The other times are guesses.
 SETTLE = 0.6  # A smile, a tilt or an unclear movement waits this long for something clearer.
 LATE = 1.0  # An answer may begin this long after the robot has begun to ask again.
-POLL = 0.1  # Between looks at a movement that goes on, or at someone who is speaking.
 TOGETHER = 0.4  # A movement this near to speech goes with it.
 WORDS_FOLLOW = 1.2  # The longest from the end of speech to its words.
 USUAL_SPEECH = 2.0  # How long words took, if nothing tells.
 LONGEST_WAIT = 4.0  # For the words of someone who goes on speaking.
 AUDIBLE = 0.4  # A recogniser's confidence, also a guess.
 
-# Log odds.
-TAKE, CHECK = 1.0, -2.0
-CONFIRM = 0.0  # For the same gesture again, after a check.
-SPEAKING = 2.0  # What a movement loses if it went with speech that gave no answer.
+# Log odds, chosen on real people who were kept out of the figures in docs/cues.md.
+TAKE, CHECK = 2.5, -2.0
+CONFIRM = -1.5  # For the same gesture again, after a check.
+EXPRESSED = 1.0  # For a tilt or a shake that is taken for confusion.
+ILL_TIMED = (
+    1.5,
+    3.0,
+)  # What a movement loses for each second outside the usual times, and at most.
+SPEAKING = 2.0  # What it loses if it went with speech that gave no answer.
+# Degrees of vigour up to which a nod may be the bob that comes with any word, even with "no".
+BOB, BOB_IN_SPEECH = 6.5, 12.0
 
 ANSWERS = {"agree": "yes", "disagree": "no"}
 _AFTER_THE_QUESTION = ("yes", "pleased", "disengaged")  # Before it, these are backchannel.
-
-
-def reason_for(meaning: Meaning) -> str:
-    cues = " and ".join(meaning.cues).replace("_", " ") or "a cue"
-    return f"{cues} at {meaning.start:.1f} s meant {meaning.kind}"
 
 
 class Answer(NamedTuple):
@@ -50,12 +52,13 @@ class Answer(NamedTuple):
     source: Meaning | Heard | None = None  # None for a touch.
 
 
-@dataclass(slots=True)
-class _Movement:
-    meaning: Meaning
-    answer: Answer
-    clarity: Clarity
-    judged: float  # When, for the last time.
+class _Movement(Showing):
+    def __init__(self, meaning: Meaning, situation: Situation) -> None:
+        super().__init__(meaning, situation)
+        branch = ANSWERS.get(meaning.kind, meaning.kind)
+        self.answer = Answer(
+            branch, meaning.start, meaning.time, reason_for(meaning), True, meaning
+        )
 
 
 class _Utterance(NamedTuple):
@@ -85,7 +88,7 @@ class AnswerWeigher:
         self._stage, self._wanted, self._vocabulary = stage, wanted, vocabulary
         self._strict = strict
         self._movements: list[_Movement] = []
-        self._expressions: list[Answer] = []
+        self._expressions: list[_Movement] = []
         self._utterances: list[_Utterance] = []
 
     def asked(self, end: float, opens: float) -> None:
@@ -95,7 +98,9 @@ class AnswerWeigher:
     def ask_again(self) -> None:
         self._last_window = (self.opens, self._stage.now + LATE)
         self.opens, self.checking = math.inf, None
-        self._expressions = [each for each in self._expressions if each.branch in self._wanted]
+        self._expressions = [
+            each for each in self._expressions if each.answer.branch in self._wanted
+        ]
         self._utterances = [each._replace(reading=None) for each in self._utterances]
         self._movements = [each for each in self._movements if not each.clarity.settled]
 
@@ -116,13 +121,12 @@ class AnswerWeigher:
         self._utterances.clear()
 
     def see(self, meaning: Meaning) -> None:
-        branch = ANSWERS.get(meaning.kind, meaning.kind)
-        answer = Answer(branch, meaning.start, meaning.time, reason_for(meaning), True, meaning)
-        if meaning.kind in ANSWERS and meaning.cues != ("smile",):
-            clarity = self._stage.situation.clarity(meaning)
-            self._movements.append(_Movement(meaning, answer, clarity, self._stage.now))
-        else:
-            self._expressions.append(answer)
+        is_gesture = meaning.kind in ANSWERS and meaning.cues != ("smile",)
+        kept = self._movements if is_gesture else self._expressions
+        kept.append(_Movement(meaning, self._stage.situation))
+
+    def was_clear(self, meaning: Meaning) -> bool:
+        return self._stage.situation.clarity(meaning).odds >= EXPRESSED
 
     def hear(self, heard: Heard) -> None:
         start, end = heard.start, heard.end
@@ -141,14 +145,18 @@ class AnswerWeigher:
     def clear(self) -> Answer | None:
         """An answer that needs no more waiting. Words outrank movement."""
         self.due = math.inf
-        for movement in self._movements:
-            self._follow(movement)
+        for movement in (*self._movements, *self._expressions):
+            if self._counts(movement.answer):
+                movement.follow(self._stage.situation)
+                waiting = self._stage.now + POLL if self._is_waiting(movement) else math.inf
+                self.due = min(self.due, movement.due, waiting)
         if spoken := self._spoken():
             return spoken if spoken.sure and spoken.branch in self._wanted else None
         # The latest, since someone who nods and then shakes has changed their mind.
         for movement in reversed(self._movements):
             again = self.checking and self.checking.branch == movement.answer.branch
-            if self._odds(movement) >= (CONFIRM if again and not self._strict else TAKE):
+            enough = CONFIRM if again and not self._strict else TAKE
+            if self._odds(movement) >= enough and not self._may_be_a_bob(movement):
                 return movement.answer
         return None
 
@@ -164,15 +172,15 @@ class AnswerWeigher:
         likely = [each for each in self._movements if self._odds(each) >= CHECK]
         if likely and not self.checking:
             best = max(likely, key=self._odds)
-            waited = max(best.answer.time + SETTLE, best.judged, asked)
+            waited = max(best.answer.time + SETTLE, asked)
             return best.answer._replace(sure=False), waited
         refused = any(each.answer.branch == "no" for each in likely)
         shown = [
-            each
-            for each in self._expressions
-            if each.branch in heeded
-            and self._is_in_time(each.branch, each.start)
-            and not (refused and each.branch in _AFTER_THE_QUESTION)
+            answer
+            for answer in (each.answer for each in self._expressions if each.odds >= EXPRESSED)
+            if answer.branch in heeded
+            and self._is_in_time(answer.branch, answer.start)
+            and not (refused and answer.branch in _AFTER_THE_QUESTION)
         ]
         if first := min(shown, key=lambda answer: answer.branch != "yes", default=None):
             return first, max(first.time + SETTLE, asked)
@@ -194,15 +202,9 @@ class AnswerWeigher:
         all_of_party = bool(situation.party) and all(other.engaged for other in situation.others)
         return self._stage.focus.open_floor and all_of_party
 
-    def _follow(self, movement: _Movement) -> None:
-        now = self._stage.now
-        if not movement.clarity.settled and now >= movement.judged + POLL:
-            movement.clarity = self._stage.situation.clarity(movement.meaning)
-            movement.judged = now
-        if not movement.clarity.settled:
-            self.due = min(self.due, movement.judged + POLL)
-        elif self._is_waiting(movement):
-            self.due = min(self.due, now + POLL)
+    def _counts(self, answer: Answer) -> bool:
+        """Whether it is in time, or may turn out to be once the question has ended."""
+        return self._is_in_time(answer.branch, answer.start) or self.opens == math.inf
 
     def _spoken(self) -> Answer | None:
         for start, heard, reading in reversed(self._utterances):
@@ -215,8 +217,8 @@ class AnswerWeigher:
             shown = [
                 each.answer
                 for each in self._movements
-                if each.answer.time > start - TOGETHER and each.clarity.odds >= TAKE
-                if each.clarity.repeated
+                if each.answer.time > start - TOGETHER and each.odds >= TAKE
+                if each.clarity.vigour_deg >= BOB_IN_SPEECH
             ]
             earlier = None if self._strict else self.checking
             agreed = any(each.branch == reading.branch for each in (*shown, earlier) if each)
@@ -228,22 +230,31 @@ class AnswerWeigher:
 
     def _odds(self, movement: _Movement) -> float:
         """The log odds that this movement is the answer."""
-        answer, clarity = movement.answer, movement.clarity
+        answer = movement.answer
         if answer.branch not in self._wanted or not self._is_in_time(answer.branch, answer.start):
             return -math.inf
-        with_it = [each for each in self._utterances if each.heard.time > answer.start - TOGETHER]
+        with_it = self._words_with(answer)
         if any(each.reading for each in with_it) or self._is_waiting(movement):
             return -math.inf
-        odds = clarity.odds + self._timing(answer.start)
-        if with_it or clarity.lips_moved or self._was_speaking(answer):
-            odds -= SPEAKING
-            if answer.branch == "yes" and not clarity.repeated:  # Any word may come with a bob.
-                return min(odds, CHECK)
-        return odds
+        spoke = with_it or movement.clarity.lips == "speaking" or self._was_speaking(answer)
+        return movement.odds + self._timing(answer.start) - (SPEAKING if spoke else 0.0)
+
+    def _may_be_a_bob(self, movement: _Movement) -> bool:
+        """With no sign of speech, a slight nod is only given time for one to come."""
+        answer, (_, settled, lips, vigour) = movement.answer, movement.clarity
+        if self._was_speaking(answer) or self._words_with(answer):
+            lips = "speaking"
+        bob = BOB_IN_SPEECH if lips == "speaking" else BOB
+        silent = settled and lips in ("still", "unseen")
+        return answer.branch == "yes" and vigour < bob and not silent
 
     def _timing(self, start: float) -> float:
         """What a movement loses by beginning long before or after the end of the question."""
-        return 0.0
+        apart = (max(end - EARLY - start, start - end - SLOW_REACTION, 0.0) for end in self._ends)
+        return -min(ILL_TIMED[0] * min(apart, default=math.inf), ILL_TIMED[1])
+
+    def _words_with(self, answer: Answer) -> list[_Utterance]:
+        return [each for each in self._utterances if each.heard.time > answer.start - TOGETHER]
 
     def _was_speaking(self, answer: Answer) -> bool:
         situation = self._stage.situation
@@ -253,7 +264,9 @@ class AnswerWeigher:
         return start < answer.time + TOGETHER and end > answer.start - TOGETHER
 
     def _is_waiting(self, movement: _Movement) -> bool:
-        answer = movement.answer
+        answer, clarity = movement.answer, movement.clarity
+        if clarity.lips == "speaking" and not clarity.settled:
+            return True
         patient = self._stage.now < answer.time + LONGEST_WAIT
         return patient and self._was_speaking(answer) and self.awaits_words()
 

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable
 
 from nodalong.behaviors.interpreter.angle import DEGREE, KEPT, Angle
+from nodalong.behaviors.interpreter.clarity import AXES, ClarityJudge, HeadHistory, fitted_odds
 from nodalong.behaviors.interpreter.hold import RELEASE, Hold
 from nodalong.behaviors.interpreter.meanings import ONGOING, Evidence, Sign
 from nodalong.behaviors.interpreter.oscillation import Context, Nod, Shake
@@ -21,6 +22,11 @@ EXPRESSION_LAG = 0.08  # Seconds of smoothing.
 # Beyond these, a pose is never taken for rest: someone may be turned away when first seen.
 REST_YAW, REST_PITCH, REST_ROLL = 15 * DEGREE, 20 * DEGREE, 6 * DEGREE
 SHORTEST_INTERVAL = 0.002  # Frames that are closer than this are one frame.
+FOLLOWED = 1.2  # Seconds after a cue for which its movement may add to the evidence.
+LONGEST_FOLLOWED = 3.0  # The same, while the lips go on moving.
+HOPELESS = -9.0  # Log odds from which no movement recovers.
+# Lips' motion that few silent faces pass: simulated ones at rest, and real ones that nod.
+STIRRING_LIPS, SPEAKING_LIPS = 0.16, 0.45
 
 
 class Level:
@@ -56,13 +62,16 @@ class CueDetector:
         evidence: Evidence,
         is_walking: Callable[[], bool],
         judge: ShakeJudge = is_shake,
+        clarity: ClarityJudge = fitted_odds,
     ) -> None:
         self.time = first.time
         self._evidence, self._longest_gap = evidence, settings.longest_gap
         self._yaw, self._pitch = Angle(first.time, first.yaw), Angle(first.time, first.pitch)
         self._faces = deque([first], maxlen=KEPT)
         self._is_walking = is_walking
-        context = Context(settings, evidence, self._faces, is_walking)
+        self.history, self._judge_clarity = HeadHistory(), clarity
+        self.history.add(first)
+        context = Context(settings, evidence, self._faces, self.history, is_walking, self._odds)
         self._nod, self._shake = Nod(self._pitch, context), Shake(self._yaw, context, judge)
 
         self._turn = Level(first.yaw, settings.look_away_deg * DEGREE, REST_YAW)
@@ -75,7 +84,7 @@ class CueDetector:
         self._down = Hold("head_down", settings.posture_hold, evidence)
         self._tilt = Hold("tilt", settings.posture_hold, evidence)
         self._smile = Hold("smile", settings.expression_hold, evidence)
-        self._turned = 0.0
+        self._turned, self._is_lost = 0.0, False
         named = {name for rule in settings.meanings.rules for name in rule.when + rule.unless}
         self._units = {
             name: Hold(name, settings.expression_hold, evidence)
@@ -93,7 +102,26 @@ class CueDetector:
         return start if start < math.inf else None
 
     def clarity(self, meaning: Meaning) -> Clarity:
-        return at_face_value(meaning)
+        """Judge a meaning by its head movement. The operator's word needs no judging."""
+        kind = next((cue for cue in meaning.cues if cue in AXES), None)
+        if kind is None or self._evidence.signs[kind].given:
+            return at_face_value(meaning)
+        odds, start = self._odds(kind, meaning.start), meaning.start
+        settled = self.time >= meaning.time + FOLLOWED or self._is_lost
+        if odds < HOPELESS or meaning.kind not in ("agree", "disagree"):
+            return Clarity(odds, settled or odds < HOPELESS)
+        vigour = self.history.vigour(kind, start)
+        if (motion := self.history.lip_motion(start)) is None:
+            return Clarity(odds, settled, "unseen", vigour)
+        before, since, lately = motion
+        if since > SPEAKING_LIPS:
+            goes_on = lately > SPEAKING_LIPS / 2 and self.time < meaning.time + LONGEST_FOLLOWED
+            return Clarity(odds, self._is_lost or (settled and not goes_on), "speaking", vigour)
+        stirring = since > max(STIRRING_LIPS, 2 * before)
+        return Clarity(odds, settled, "stirring" if stirring else "still", vigour)
+
+    def _odds(self, kind: str, start: float) -> float:
+        return self._judge_clarity(kind, self.history.features(kind, start))
 
     @property
     def looks_away(self) -> bool:
@@ -110,6 +138,8 @@ class CueDetector:
             interval = self._longest_gap
         self.time = time
         self._faces.append(face)
+        self.history.add(face)
+        self._is_lost = False
         turned = self._yaw.update(time, interval, face.yaw)
         bowed = self._pitch.update(time, interval, face.pitch)
         self._shake.update(time, turned)
@@ -118,6 +148,7 @@ class CueDetector:
 
     def miss(self, now: float) -> None:
         """The face is lost. Judge what was seen; only a look away goes on out of sight."""
+        self._is_lost = True
         for angle, oscillation in (self._yaw, self._shake), (self._pitch, self._nod):
             oscillation.update(now, angle.finish())
             oscillation.rest(now)

@@ -3,11 +3,12 @@
 import math
 from collections import deque
 from collections.abc import Callable
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from nodalong.behaviors.interpreter.angle import DEGREE, Angle, Swing
 from nodalong.behaviors.interpreter.chart import Chart, Edge
+from nodalong.behaviors.interpreter.clarity import HeadHistory
 from nodalong.behaviors.interpreter.meanings import Evidence, Sign
 from nodalong.behaviors.interpreter.movement import HeadMotion, measure
 from nodalong.behaviors.interpreter.settings import InterpreterSettings
@@ -19,6 +20,12 @@ PAUSE = 0.3  # Seconds of stillness that end a gesture.
 # These are guesses.
 WALKING_BOB = 15 * DEGREE  # The most that walking, and looking where one goes, moves the head.
 SLOW_NOD = 10 * DEGREE  # A nod this large may take twice as long as a tiny one.
+LOWERED = 0.55  # Seconds for which a nod may stay down.
+SLOWEST_DIP = 1.8  # Seconds from the middle of a nod's way down to the middle of its way up.
+MEANT = 0.0  # The log odds from which a slow dip is a nod.
+WIDE_LOOK = 40 * DEGREE  # Swings this wide are looks to each side, unless they go on.
+# In a track this rough from frame to frame, in degrees, a gesture must be this many times larger.
+ROUGH, ABOVE_ROUGH = 0.7, 16.0
 LEAN_PER_RADIAN = 0.17  # Metres that a nod carries the head, about the neck's length.
 RANGE_ERROR = 0.025  # Of the distance.
 SWAY = 0.01  # Metres that the body may move aside during a shake.
@@ -49,6 +56,8 @@ NOD = Chart(
         _run("back", "swing"),
         Edge("out", "swing", "reported", "is_single_nod", "report_nod"),
         Edge("back", "swing", "reported", "is_single_nod", "report_nod"),
+        Edge("out", "swing", "reported", "is_meant_dip", "report_dip"),
+        Edge("back", "swing", "reported", "is_meant_dip", "report_dip"),
         Edge("back", "rest", "still", "is_toss", "report_toss"),
         *_COMMON,
     ),
@@ -61,7 +70,9 @@ class Context(NamedTuple):
     settings: InterpreterSettings
     evidence: Evidence
     faces: deque[Face]  # The last few seconds.
+    history: HeadHistory
     is_walking: Callable[[], bool]
+    odds: Callable[[str, float], float]  # That a cue of this kind and start would be meant.
 
 
 class Oscillation:
@@ -82,7 +93,7 @@ class Oscillation:
         if swing:
             self._now = now
             self._take(swing)
-        elif self._swings and now - self._swings[-1].end > PAUSE and not self._angle.direction:
+        elif self._swings and not self._angle.direction and self._has_paused(now):
             self.rest(now)
 
     def rest(self, now: float) -> None:
@@ -90,6 +101,9 @@ class Oscillation:
         self.chart.fire(self, "rest")
         self._swings.clear()
         self._finish()
+
+    def _has_paused(self, now: float) -> bool:
+        return now - self._swings[-1].end > PAUSE
 
     def _finish(self) -> None:
         if self._announced:
@@ -113,7 +127,17 @@ class Oscillation:
         return not self.is_reversal()
 
     def has_died_away(self) -> bool:
-        return self._swings[-1].end - self._lively > self._settings.longest_period / 2
+        """Or has given way to another movement: one that is out of step, or far larger."""
+        *earlier, last = self._swings[-3:]
+        longest = self._settings.longest_period / 2
+        if last.end - self._lively > longest:
+            return True
+        if not earlier or last.start < self._announced_until():
+            return False
+        return self._beats(2)[0] > longest or last.size > 2.5 * max(each.size for each in earlier)
+
+    def _announced_until(self) -> float:
+        return self._announced[1].end if self._announced else -math.inf
 
     def report_run(self) -> None:
         self._report(self.chart.name, 3)
@@ -126,10 +150,14 @@ class Oscillation:
             swing = _joined(swings.pop(), swing)
         swings.append(swing)
         del swings[:-4]
+        lively, was_reported = self._lively, self.state == "reported"
         if swing.size > max(0.15 * self._reported, self._floor(self._settings.swing_deg)):
-            self._lively = swing.end
+            self._lively = swing.end if swing.finished or not was_reported else lively
         self.chart.fire(self, "swing" if swing.finished else "rebound")
         if self.state != "reported":
+            if was_reported:  # This swing begins something else.
+                self._lively = lively
+                del swings[:-1]
             self._finish()
 
     def _floor(self, degrees: float) -> float:
@@ -160,7 +188,10 @@ class Oscillation:
 
     def _is_above(self, jitter: float, size: float) -> bool:
         """Noise may come in a burst, or before the track has shown how much it has."""
-        return size > self._settings.noise_margin * jitter
+        if size < self._settings.noise_margin * jitter:
+            return False
+        rough = self._context.history.roughness(self._now - 3)
+        return rough < ROUGH or size > ABOVE_ROUGH * rough * DEGREE
 
     def _movement(self, count: int) -> HeadMotion:
         return measure(self._context.faces, self._swings[-count].start, self._swings[-1].end)
@@ -186,7 +217,10 @@ class Shake(Oscillation):
     def is_repeated(self) -> bool:
         if not self._is_run(evenness=0.15):
             return False
-        movement, (small, middle, large) = self._movement(3), self._sizes(3)
+        small, middle, large = self._sizes(3)
+        if large > WIDE_LOOK and not self._goes_on():
+            return False
+        movement = self._movement(3)
         if movement.pitch_to_yaw > 1.25 or not self._is_above(movement.yaw_jitter, middle):
             return False
         if movement.sidestep > LEAN_PER_RADIAN * large + SWAY:  # They are turning to go.
@@ -204,6 +238,12 @@ class Shake(Oscillation):
             movement.sideways_with_yaw,
         )
         return self._judge(features)
+
+    def _goes_on(self) -> bool:
+        if len(self._swings) < 4:
+            return False
+        sizes = self._sizes(4)
+        return sizes[0] > 0.2 * sizes[-1] and self._beats(4)[0] < self._settings.longest_period / 2
 
 
 class Nod(Oscillation):
@@ -224,6 +264,41 @@ class Nod(Oscillation):
         if len(self._swings) < 2 or self._swings[-2].travel < 0:
             return False
         return self._is_there_and_back() and self._is_brisk(2) and self._is_on_its_own(2)
+
+    def is_meant_dip(self) -> bool:
+        """A slow dip, or one that bounces on the way, is a nod if it is judged to be meant."""
+        if not (count := self._dip()):
+            return False
+        start = self._swings[-count].start
+        return self._context.odds("nod", start) > MEANT and self._is_on_its_own(count)
+
+    def report_dip(self) -> None:
+        self._report("nod", self._dip())
+
+    def _dip(self) -> int:
+        """How many of the last swings make one way down and most of the way back, or else 0."""
+        last = self._swings[-1]
+        for count in 2, 4:
+            if last.travel > 0 or len(self._swings) < count:
+                break
+            swings = self._swings[-count:]
+            *lows, left = accumulate(swing.travel for swing in swings)
+            depth, back = max(lows), max(lows) - left
+            if (
+                min(depth, back) > 0.45 * max(depth, back)
+                and min(swings[0].size, last.size) > 0.25 * depth
+                and (depth + back) / 2 > self._floor(self._settings.nod_deg)
+                and SHORTEST_BEAT < last.middle - swings[0].middle < SLOWEST_DIP
+                and not self._is_gait(depth)
+            ):
+                return count
+        return 0
+
+    def _has_paused(self, now: float) -> bool:
+        """A head that has gone down may stay a moment before it comes back."""
+        *earlier, last = self._swings[-2:]
+        lowered = last.travel > 0 and not any(last.size < 1.5 * each.size for each in earlier)
+        return now - last.end > (LOWERED if lowered and self.state != "reported" else PAUSE)
 
     def is_toss(self) -> bool:
         if len(self._swings) < 2 or -self._swings[-2].travel < self._settings.head_up_deg * DEGREE:
@@ -246,7 +321,7 @@ class Nod(Oscillation):
         )
 
     def _is_brisk(self, count: int) -> bool:
-        """Only a large nod may be slow. A small, slow dip is posture or the tracker's drift."""
+        """Only a large nod may be slow. A small, slow dip is often posture or drift."""
         period = 2 * sum(self._beats(count)) / (count - 1)
         return period < self._settings.nod_period * (1 + self._sizes(count)[-1] / SLOW_NOD)
 

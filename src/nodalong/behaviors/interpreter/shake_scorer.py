@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple, TypeAlias
 
+from nodalong.behaviors.interpreter.clarity import clarity_model
 from nodalong.files.models import ModelFile, shipped_model
 
 MODEL = "shake"
@@ -43,7 +44,7 @@ def is_shake(features: ShakeFeatures) -> bool:
 
 
 def model_hashes() -> dict[str, str]:
-    return {MODEL: _model().sha256}
+    return {MODEL: _model().sha256, "clarity": clarity_model().sha256}
 
 
 @cache
