@@ -7,7 +7,7 @@ demo: .venv/all
 	$(BIN)/nodalong demo
 
 test: .venv/dev
-	$(BIN)/nodalong assets
+	$(BIN)/nodalong assets --recogniser tiny --voices
 	$(BIN)/pytest -q -n auto
 
 lint: .venv/dev
@@ -27,5 +27,5 @@ PINS ?= --constraint constraints.txt
 	touch $@
 
 .venv/dev: .venv/all
-	$(BIN)/python -m pip install --quiet --prefer-binary $(PINS) -e ".[all,dev]"
+	$(BIN)/python -m pip install --quiet --prefer-binary $(PINS) -e ".[all,speech,dev]"
 	touch $@

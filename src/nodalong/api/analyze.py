@@ -12,7 +12,8 @@ from nodalong.api.analysis.coding import CueCoder
 from nodalong.api.analysis.elan_files import ELAN_FOLDER, write_elan_files
 from nodalong.api.analysis.inputs import REPORT, check_results_spare, input_files, name_of
 from nodalong.api.analysis.judging import FileRecognisers, read_baseline
-from nodalong.api.analysis.tables import TABLES, write_tables
+from nodalong.api.analysis.speech import transcription
+from nodalong.api.analysis.tables import SPEECH, TABLES, write_tables
 from nodalong.api.analysis.task import AnalysisOptions, FileResult, FileTask
 from nodalong.core.errors import InputError
 from nodalong.files.models import TAUGHT, Card, load_model
@@ -41,6 +42,7 @@ class Analysis:
     frames: Path
     cues: Path
     elan: Path | None = None  # The folder of ELAN files, if there are any.
+    speech: Path | None = None
 
 
 def analyze(
@@ -55,6 +57,9 @@ def analyze(
     detectors: str | Iterable[str] = (),
     rate: float | None = None,
     joint_order: str | None = None,
+    transcribe: bool = False,
+    language: str | None = None,
+    recogniser: str | Path | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
 ) -> Analysis:
@@ -64,6 +69,7 @@ def analyze(
     `baseline` is a neutral walk by the same person, and a `model` is made by `train` or `teach`.
     `settings` is a file of thresholds. Each of the `detectors` is `FILE.py:NAME` or an entry point.
     `rate` and `joint_order` settle what a file leaves unsaid: see `ReadOptions`.
+    `transcribe` also writes what was said. Its `recogniser` is tiny, base, small or a folder.
 
     A file that cannot be read is logged and listed in the result, and the others are still done.
     `jobs` is every core by default, and `scheduler` is the address of a Dask cluster.
@@ -72,7 +78,7 @@ def analyze(
     out, read = Path(out), ReadOptions(rate, joint_order)
     files = input_files(_paths(paths), out)
     named = _paths(model) + _paths(baseline) + _paths(settings)
-    check_results_spare(files + named, out)
+    check_results_spare(files + named, out, [SPEECH] * transcribe)
     emotion_model, taught = _sorted_out(_paths(model))
     references = [detectors] if isinstance(detectors, str) else detectors
     options = AnalysisOptions(
@@ -83,6 +89,7 @@ def analyze(
         model=emotion_model,
         settings=_thresholds(Path(settings)) if settings else None,
         detectors=(*(within(each, Path.cwd()) for each in references), *map(str, taught)),
+        speech=transcription(transcribe, recogniser, language),
     )
     judge = FileRecognisers(options.model, options.baseline)
     CueCoder(options.settings, options.detectors)  # A wrong name is refused before the work.
@@ -152,7 +159,8 @@ def _write(
     people = sum(len(file.people) for file in report.files)
     page, summary, frames, cues = (folder.placed.get(n, out / n) for n in (REPORT, *TABLES))
     coded = out / ELAN_FOLDER if elan else None
-    return Analysis(len(found), people, failed, page, summary, frames, cues, coded)
+    speech = folder.placed.get(SPEECH)
+    return Analysis(len(found), people, failed, page, summary, frames, cues, coded, speech)
 
 
 def _in_brief(findings: FileFindings) -> str:

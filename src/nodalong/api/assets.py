@@ -1,14 +1,28 @@
 """Fetching assets ahead of time."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from nodalong.files.assets import WHEELS, cache_folder, unpacked
+from nodalong.perception.speech.phrases import silero
+from nodalong.perception.speech.weights import whisper_folder
+from nodalong.sim import piper
 from nodalong.sim.render.makehuman import makehuman
 
 
-def assets() -> Path:
-    """Fetch the networks and meshes that are missing, and return the folder that holds them."""
+def assets(recognisers: Iterable[str] = (), *, voices: bool = False) -> Path:
+    """Fetch the networks and meshes that are missing, and return the folder that holds them.
+
+    `recognisers` are sizes of Whisper, and `voices` those of simulated speakers.
+    """
     for wheel in WHEELS:
         unpacked(wheel)
     makehuman()  # Packs the mesh too, so that a copy of the folder may be read-only.
+    for name in [recognisers] if isinstance(recognisers, str) else recognisers:
+        whisper_folder(name)
+        silero()
+    if voices:
+        for name in piper.VOICES:
+            piper.piper_voice(name)
+        piper.pronunciations()
     return cache_folder()

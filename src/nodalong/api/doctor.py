@@ -13,6 +13,7 @@ from nodalong.perception.recognisers import load_recogniser
 from nodalong.rigs.building import detectors_of
 from nodalong.rigs.devices import profile_of, require_suited
 from nodalong.rigs.doctor.check import Check, failed, judged
+from nodalong.rigs.doctor.conversation import check_conversation
 from nodalong.rigs.doctor.devices import check_devices
 from nodalong.rigs.doctor.machine import check_machine
 from nodalong.rigs.rig_file import SIMULATED, RigFile, rig_from
@@ -43,6 +44,7 @@ def doctor(
     loaded = dialog if isinstance(dialog, Dialog) else load_dialog(dialog)
     chosen = rig_from(rig, robot, camera)
     checks = [*check_machine(Path(out)), *_check_files(loaded, chosen, model)]
+    checks += check_conversation(loaded, chosen)
     with signals_call(None):
         checks += check_devices(chosen, loaded.language, seconds)
     return Diagnosis(all(check.status != "fail" for check in checks), checks)

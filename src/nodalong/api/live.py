@@ -8,11 +8,13 @@ from pathlib import Path
 from nodalong.api.trial import settings_from
 from nodalong.behaviors.dialog.dialog import Dialog
 from nodalong.behaviors.dialog.loading import load_dialog
+from nodalong.behaviors.dialog.survey import model_steps
 from nodalong.behaviors.interpreter import InterpreterSettings
 from nodalong.core.cues import is_own_cue
 from nodalong.core.errors import InputError, unknown_name
+from nodalong.core.inbox import OperatorInput
 from nodalong.files.yaml import validated
-from nodalong.hardware.keyboard import HELP, take_keys
+from nodalong.hardware.keyboard import APPROVAL_HELP, HELP, take_keys
 from nodalong.perception.appraisal import EmotionEstimator
 from nodalong.perception.recognisers import load_recogniser
 from nodalong.rigs.building import build, detectors_of
@@ -80,10 +82,19 @@ class RunConfiguration:
             emotion=uses_emotion(self.plan) if self.emotion is None else self.emotion,
             aloud=self.aloud,
             paced=paced,
+            language=self.plan.dialog.language,
         )
-        if not self.rig.sensors:
+        kinds, steps = [s.kind for s in self.rig.sensors.values()], model_steps(self.plan.dialog)
+        if steps and not self.rig.language_model:
+            log.warning("warning: the rig has no `language_model`, so the robot says its fallbacks")
+        if self.rig.recogniser and kinds and all(kind.endswith("microphone") for kind in kinds):
+            setup.inbox.put(OperatorInput(0.0, "cue", "arrive"))  # Nothing could see them come.
+        if approving := any(getattr(step, "approve", False) for step in steps):
+            log.info(APPROVAL_HELP)
+        if not kinds:
             log.info(HELP)
-            take_keys(sys.stdin, setup.rig.clock, setup.inbox)
+        if approving or not kinds:
+            take_keys(sys.stdin, setup.rig.clock, setup.inbox, arrives=not kinds)
         return setup
 
     def _usual_person(self) -> PersonScript:

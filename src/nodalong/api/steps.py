@@ -12,6 +12,10 @@ from nodalong.files.yaml import validated
 
 say = _steps.SayStep.of
 ask = _steps.AskStep.of
+ask_open = _steps.AskOpenStep.of
+reply = _steps.ReplyStep.of
+chat = _steps.ChatStep.of
+decide = _steps.DecideStep.of
 gesture = _steps.GestureStep.of
 look = _steps.LookStep.of
 eyes = _steps.EyesStep.of

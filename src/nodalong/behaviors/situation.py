@@ -1,13 +1,14 @@
 """What the interpreter tells the protocol and the dialog on each tick."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
 import msgspec
 
 from nodalong.core.cues import Cue, CueEnd, Meaning
 from nodalong.core.geometry import Point
+from nodalong.core.inbox import OperatorInput
 from nodalong.core.percepts import EmotionScores, Heard
 
 
@@ -39,6 +40,16 @@ def at_face_value(meaning: Meaning) -> Clarity:
     return Clarity(0.0 if meaning.kind == "agree" and meaning.confidence < 0.6 else math.inf)
 
 
+class SpeakerSigns(NamedTuple):
+    """What free conversation needs to know of the partner, besides their voice."""
+
+    record: Sequence[Heard | Cue] = ()  # All that they have said and done. It only ever grows.
+    recognised_until: float = -math.inf  # No words are still to come for earlier speech.
+    looking_away: bool = False
+    lips_moving: bool = False
+    verdict: OperatorInput | None = None  # The operator's latest, on a generated line.
+
+
 class Situation(msgspec.Struct, frozen=True):
     """Who is there in one tick. The `partner` is the one whom the robot addresses.
 
@@ -64,6 +75,7 @@ class Situation(msgspec.Struct, frozen=True):
     party: tuple[Partner, ...] = ()  # With the partner, from left to right, if there are several.
     gave_way: bool = False  # An onlooker has just lost their place to someone who walked up.
     party_cues: tuple[Cue | CueEnd, ...] = ()  # Those of the other members.
+    speaker: SpeakerSigns = SpeakerSigns()  # Filled only for a dialog that needs it.
 
     @property
     def people(self) -> tuple[Partner, ...]:

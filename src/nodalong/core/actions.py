@@ -52,10 +52,14 @@ class Eyes(Value, frozen=True):
 
 
 class Listen(Value, frozen=True):
-    """Replace the words that the speech recogniser listens for. None at all turns it off."""
+    """Replace the words that the speech recogniser listens for. None at all turns it off.
+
+    With `free`, a recogniser that can hear any words at all does so.
+    """
 
     vocabulary: tuple[str, ...]
     language: str = "en"
+    free: bool = False
 
 
 class Show(Value, frozen=True):
@@ -70,6 +74,18 @@ class Show(Value, frozen=True):
     buttons: tuple[str, ...] = ()
 
 
+class Generate(Value, frozen=True):
+    """Ask a language model to go on from `messages`, each a role and a text.
+
+    Its result is the text, and while it is `running` the text so far. With `choices`, that is to
+    be JSON whose `choice` is one of them. A failure's reason begins with one of `MODEL_FAILURES`.
+    """
+
+    messages: tuple[tuple[str, str], ...]
+    max_tokens: int
+    choices: tuple[str, ...] = ()
+
+
 class Compute(Value, frozen=True):
     """Run a function on another thread. Its result is recorded, so a replay does not call it."""
 
@@ -77,7 +93,8 @@ class Compute(Value, frozen=True):
 
 
 RobotAction: TypeAlias = Say | Gesture | LookAt | Eyes | Listen
-Action: TypeAlias = RobotAction | Show | Compute
+Action: TypeAlias = RobotAction | Show | Generate | Compute
+MODEL_FAILURES = ("unreachable", "refused", "malformed")
 ROBOT_ACTIONS = tuple(kind.__name__ for kind in get_args(RobotAction))
 NO_ACTION = 0  # Actions are numbered from 1. A failure with this number is the loss of the robot.
 Status: TypeAlias = Literal["pending", "running", "done", "cancelled", "failed"]

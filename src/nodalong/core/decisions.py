@@ -6,6 +6,8 @@ from nodalong.core.actions import Action
 from nodalong.core.cues import Cue, CueEnd, Meaning
 from nodalong.core.value import Value
 
+AWAITING_APPROVAL = "awaiting approval: "  # The reason of a `Step`, before a generated line.
+
 
 class Command(Value, frozen=True):
     time: float

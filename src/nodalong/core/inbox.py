@@ -13,10 +13,11 @@ class OperatorInput(Value, frozen=True):
 
     An `emotion` stands for the partner's until an empty one comes. `say` is a line for the robot,
     `press` the label of a button of the dialog's panel, and `cut` breaks off the line under way.
+    `approve` and `reject` answer for a line that a language model has written.
     """
 
     time: float
-    kind: Literal["cue", "words", "emotion", "say", "press", "cut", "stop"]
+    kind: Literal["cue", "words", "emotion", "say", "press", "cut", "approve", "reject", "stop"]
     value: str = ""
 
 

@@ -22,17 +22,19 @@ HELP = (
     + ", ".join(f"{key} {cue.replace('_', ' ')}" for key, cue in KEYS.items())
     + ", q quit"
 )
+APPROVAL_HELP = "Type + and Enter to approve a generated line, or - to reject it."
 
 
-def take_keys(lines: Iterable[str], clock: Clock, inbox: Inbox) -> None:
-    """Someone arrives at once, and each typed line is what they do next."""
+def take_keys(lines: Iterable[str], clock: Clock, inbox: Inbox, arrives: bool = True) -> None:
+    """Each typed line is what the person does next. With `arrives`, they are there at once."""
 
     def read() -> None:
         for line in lines:
             if typed := line.strip():
                 inbox.put(_input_for(typed, clock.stamp()))
 
-    inbox.put(OperatorInput(0.0, "cue", "arrive"))
+    if arrives:
+        inbox.put(OperatorInput(0.0, "cue", "arrive"))
     # Started from the clock, so that no key is stamped before the trial has begun.
     reader = threading.Thread(target=read, name="keyboard", daemon=True)
     clock.timeout(0.1).callbacks.append(lambda _: reader.start())
@@ -42,6 +44,8 @@ def _input_for(typed: str, time: float) -> OperatorInput:
     name = typed.casefold().replace(" ", "_")
     if name == "q":
         return OperatorInput(time, "stop")
+    if name in ("+", "-"):
+        return OperatorInput(time, "approve" if name == "+" else "reject")
     if name in KEYS or name in CUE_KINDS:
         return OperatorInput(time, "cue", KEYS.get(name, name))
     return OperatorInput(time, "words", typed)

@@ -16,6 +16,7 @@ from nodalong.perception.tracking import PersonTracker, head_of
 
 if TYPE_CHECKING:
     from nodalong.perception.camera import CameraDecoder
+    from nodalong.perception.speech.live import SpeechDecoder
     from nodalong.perception.thermal.decoder import ThermalDecoder
     from nodalong.perception.voice.decoder import VoiceDecoder
 
@@ -28,7 +29,7 @@ class Perception:
 
     For one thread at a time. Models for the `cameras` and `microphones` are loaded ahead of use.
     Without an `appraiser`, no emotion is inferred, and none that a sensor reports is passed on.
-    Keep `robot_speaking` up to date, so that the robot's own voice is not judged.
+    Keep `robot_speaking` and `robot_line` up to date, so that the robot's own voice is ignored.
     """
 
     def __init__(
@@ -36,8 +37,10 @@ class Perception:
         appraiser: EmotionEstimator | None = None,
         cameras: Collection[str] = (),
         microphones: Collection[str] = (),
+        speech: SpeechDecoder | None = None,
     ) -> None:
-        self.robot_speaking = False
+        self.robot_speaking, self.robot_line = False, ""
+        self._speech = speech
         self._appraiser = appraiser
         self._tracker = PersonTracker()
         self._face_decoders: dict[str, CameraDecoder] = {}
@@ -46,6 +49,7 @@ class Perception:
         self._sightings: dict[str, list[Percept]] = {}  # Each sensor's last of anybody.
         self._faces: list[tuple[Face, Camera]] = []
         self.model_hashes = appraiser.model_hashes(faces=bool(cameras)) if appraiser else {}
+        self.model_hashes |= speech.model_hashes if speech else {}
         for name in cameras:
             self.model_hashes |= self._face_decoder(name).model_hashes
         if appraiser:
@@ -74,6 +78,8 @@ class Perception:
             joined += appraiser.observe(reading.time, joined)
         else:
             joined = [percept for percept in joined if type(percept) is not EmotionScores]
+        if self._speech and type(reading) is AudioBlock:
+            joined += self._speech.decode(reading, self.robot_line if self.robot_speaking else None)
         return Observation(reading.sensor, reading.time, tuple(joined))
 
     def _decode(self, sample: Sample) -> Sequence[Percept]:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from msgspec.structs import replace
 
@@ -19,9 +19,11 @@ from nodalong.perception.appraisal import EmotionEstimator
 from nodalong.perception.pipeline import Perception
 from nodalong.perception.recognisers import RecogniserSet
 from nodalong.rigs import parts
+from nodalong.rigs.conversing import EXTERNAL, gives_sound
 from nodalong.rigs.devices import open_robot, open_sensor, pose_of, profile_of
 from nodalong.rigs.rig_file import (
     COLOUR_KINDS,
+    SENSOR_KINDS,
     SIMULATED,
     Fidelity,
     RigFile,
@@ -35,6 +37,9 @@ from nodalong.runtime.setup import Setup
 from nodalong.sim.faults import with_faults, with_robot_faults
 from nodalong.sim.people.script import PersonScript
 
+if TYPE_CHECKING:
+    from nodalong.perception.speech.live import SpeechDecoder
+
 
 def build(
     rig: RigFile,
@@ -46,21 +51,27 @@ def build(
     emotion: bool = False,
     aloud: bool = False,
     paced: bool = True,
+    language: str = "en",
 ) -> Setup:
     """Open every device for one trial. If one fails, those already open are given back.
 
     `appraiser` holds a model that the user named. Without one, `emotion` asks for the shipped
     models. Simulated sensors see `people`, or else the rig's own. Real people's images and sound
     are stored only with `keep_media`, and rendered ones unless it is false.
-    Without `paced`, a wholly simulated rig runs freely.
+    Without `paced`, a wholly simulated rig runs freely. A recogniser must know the `language`.
     """
     appraiser = appraiser or (EmotionEstimator() if emotion else None)
     profile = profile_of(rig.robot)
     detectors = detectors_of(rig)
     scripts = (people or rig.people) if rig.has_simulated_sensors else ()
     rendered = rig.fidelity == "sensors" and rig.has_simulated_sensors
+    virtual = rig.robot.kind == SIMULATED and all(s.simulated for s in rig.sensors.values())
+    served = rig.language_model and rig.language_model.url  # A real server takes real time.
+    free = virtual and not (paced or served)
+    speech = speech_decoder(rig, language, threaded=not free)
+    model = rig.language_model.open() if rig.language_model else None
     with ExitStack() as opened:
-        simulator = Simulator(scripts, seed, rendered, rig.faults, profile)
+        simulator = Simulator(scripts, seed, rendered, rig.faults, profile, bool(rig.recogniser))
         opened.callback(simulator.robot.stop)
         robot, sensors = _open_devices(rig, simulator, opened)
         # With no sensor at all, someone real is at the keyboard.
@@ -68,8 +79,7 @@ def build(
         cameras, microphones = (_giving(kind, rig, sensors) for kind in (ColorFrame, AudioBlock))
         if appraiser and real_people:
             _refuse_simulated_models(appraiser.panel)
-        virtual = rig.robot.kind == SIMULATED and all(s.simulated for s in rig.sensors.values())
-        clock = Clock() if virtual and not paced else RealTimeClock()
+        clock = Clock() if free else RealTimeClock()
         robot = _dressed(robot, simulator, aloud and clock.paced)
         sensors = [with_faults(s, rig.faults, stream(seed, "faults", s.name)) for s in sensors]
         setup = Setup(
@@ -77,8 +87,9 @@ def build(
                 clock,
                 sensors,
                 with_robot_faults(robot, rig.faults, stream(seed, "faults", "robot")),
+                [part for part in (speech, model) if part],
             ),
-            Perception(appraiser, cameras, microphones),
+            Perception(appraiser, cameras, microphones, speech),
             real_people,
             rendered and not real_people if keep_media is None else keep_media,
             simulator.image_sizes,
@@ -95,6 +106,19 @@ def simulate(
 ) -> Setup:
     """Build a rig that is wholly simulated, and runs freely."""
     return build(world.rig(fidelity), seed=seed, appraiser=appraiser, paced=False)
+
+
+def speech_decoder(rig: RigFile, language: str, *, threaded: bool) -> "SpeechDecoder | None":
+    """Simulated ears need none, since they give words and no sound."""
+    kinds = [s.kind for s in rig.sensors.values() if not s.simulated or rig.fidelity == "sensors"]
+    if rig.recogniser in (None, EXTERNAL) or not any(gives_sound(k, SENSOR_KINDS) for k in kinds):
+        return None
+    from nodalong.perception.speech.live import SpeechDecoder
+    from nodalong.perception.speech.recogniser import language_code, load_speech_recogniser
+
+    recogniser = load_speech_recogniser(str(rig.recogniser))
+    language_code(recogniser, language)
+    return SpeechDecoder(recogniser, threaded=threaded)
 
 
 def _open_devices(

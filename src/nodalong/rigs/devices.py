@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from nodalong.behaviors.dialog.checker import not_offered_in, require_runnable
+from nodalong.behaviors.dialog.checker import FREE_SPEECH, not_offered_in, require_runnable
 from nodalong.behaviors.dialog.dialog import Dialog
 from nodalong.core.clock import Clock
 from nodalong.core.errors import InputError
@@ -68,7 +68,10 @@ def profile_of(entry: RobotEntry) -> RobotProfile:
 
 def offered_by(rig: RigFile) -> set[str]:
     """The kinds of action that some part of the rig can carry out."""
-    return set(profile_of(rig.robot).actions)
+    offered = set(profile_of(rig.robot).actions)
+    if rig.recogniser or not rig.sensors:  # With no sensors, the words are typed.
+        offered.add(FREE_SPEECH)
+    return offered | ({"Generate"} if rig.language_model else set())
 
 
 def require_suited(dialog: Dialog, rig: RigFile) -> None:
@@ -144,6 +147,10 @@ def _open(name: str, entry: SensorEntry, pose: Pose) -> Sensor:
             from nodalong.hardware.microphone import Microphone
 
             return Microphone(name, entry.device)
+        case "recorded-microphone":
+            from nodalong.hardware.recorded_microphone import RecordedMicrophone
+
+            return RecordedMicrophone(name, Path(str(entry.path)))
         case "bridge":
             return _open_bridged(name, entry, pose if entry.pose or entry.on_head else None)
     sensor: Sensor = parts.make(entry.kind, "sensor", name, pose, **entry.options)

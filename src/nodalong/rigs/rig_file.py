@@ -16,6 +16,12 @@ from nodalong.files.strict import spelled
 from nodalong.files.yaml import Strict, load_yaml, validated
 from nodalong.hardware.pepper.address import robot_url
 from nodalong.rigs import parts
+from nodalong.rigs.conversing import (
+    LanguageModelEntry,
+    check_recogniser,
+    recogniser_within,
+    simulated_hearing,
+)
 from nodalong.sim.faults import Fault
 from nodalong.sim.people.script import PersonScript
 
@@ -31,6 +37,7 @@ SENSOR_KINDS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "realsense": ((), ("serial",)),
     "optris": (("xml",), ("library",)),
     "microphone": ((), ("device",)),
+    "recorded-microphone": (("path",), ()),
     "bridge": (("url",), ("sensor", "keys", "compress")),
     "simulated-camera": ((), ()),
     "simulated-kinect": ((), ()),
@@ -143,7 +150,7 @@ class SensorEntry(_Part):
         default=None, gt=5, lt=170, description="From side to side."
     )
     index: int | None = Field(default=None, ge=0, description="Which webcam. 0 is the first.")
-    path: str | None = Field(default=None, description="A video file.")
+    path: str | None = Field(default=None, description="A video or sound file.")
     depth: bool | None = Field(default=None, description="Add Pepper's depth camera.")
     width: Literal[160, 320, 640, 1280] | None = Field(
         default=None, description="Of Pepper's images."
@@ -227,6 +234,12 @@ class RigFile(Strict):
     detectors: tuple[Annotated[str, _known("detector", ())], ...] = Field(
         default=(), description="Each FILE.py:NAME or an entry point."
     )
+    recogniser: str | None = Field(
+        default=None,
+        min_length=1,
+        description="For free speech: tiny, base, small, a folder, FILE.py:NAME or external.",
+    )
+    language_model: LanguageModelEntry | None = None
     fidelity: Fidelity = Field(
         default="percepts", description="Whether simulated cameras render images."
     )
@@ -242,6 +255,9 @@ class RigFile(Strict):
                 raise ValueError(f"{name} is a {sensor.kind}, so the robot needs a `url`")
             if sensor.mount == "head" and self.robot.kind == SIMULATED and not sensor.simulated:
                 raise ValueError(f"{name} is real, so a simulated robot's head cannot carry it")
+        check_recogniser(
+            self.recogniser, [sensor.kind for sensor in self.sensors.values()], SENSOR_KINDS
+        )
         _check_faults(self.faults, self.sensors)
         return self
 
@@ -255,7 +271,8 @@ class RigFile(Strict):
         robot = {key: parts.within(getattr(self.robot, key), folder) for key in ("kind", "profile")}
         sensors = {name: _within(sensor, folder) for name, sensor in self.sensors.items()}
         detectors = tuple(parts.within(detector, folder) for detector in self.detectors)
-        changes = {"robot": self.robot.model_copy(update=robot), "sensors": sensors}
+        changes: dict[str, Any] = {"robot": self.robot.model_copy(update=robot), "sensors": sensors}
+        changes["recogniser"] = self.recogniser and recogniser_within(self.recogniser, folder)
         return self.model_copy(update=changes | {"detectors": detectors})
 
 
@@ -272,6 +289,8 @@ class World:
     people: Sequence[PersonScript]
     faults: Sequence[Fault] = ()
     sensors: Sequence[SensorName] = ALL_SENSORS
+    free_speech: bool = False
+    language_model: LanguageModelEntry | None = None
 
     def __post_init__(self) -> None:
         names = [person.name for person in self.people]
@@ -281,11 +300,13 @@ class World:
 
     def rig(self, fidelity: Fidelity = "percepts") -> RigFile:
         own = {"people": tuple(self.people), "faults": tuple(self.faults), "fidelity": fidelity}
-        return _simulated(tuple(self.sensors)).model_copy(update=own)
+        sensors, recogniser = simulated_hearing(self.sensors, self.free_speech, fidelity)
+        talk = {"recogniser": recogniser, "language_model": self.language_model}
+        return _simulated(sensors).model_copy(update={**own, **talk})
 
 
 @cache
-def _simulated(sensors: tuple[SensorName, ...]) -> RigFile:
+def _simulated(sensors: tuple[str, ...]) -> RigFile:
     return RigFile.model_validate({"sensors": {name: f"{SIMULATED}-{name}" for name in sensors}})
 
 

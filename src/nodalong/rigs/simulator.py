@@ -26,6 +26,7 @@ from nodalong.sim.robot_speech import RobotSpeechLog
 from nodalong.sim.sensors.kinect import DEFAULT_KINECT_POSE, SimulatedKinect
 from nodalong.sim.sensors.percept_ears import SimulatedEars, WordSpotting
 from nodalong.sim.sensors.percept_faces import SimulatedFaces
+from nodalong.sim.sensors.percept_speech import SimulatedTranscriber
 from nodalong.sim.sensors.percept_temperatures import SimulatedFaceTemperatures
 from nodalong.sim.sensors.percept_voices import SimulatedVoices
 from nodalong.sim.sensors.placement import THERMAL_CAMERA
@@ -89,7 +90,9 @@ class Simulator:
         rendered: bool,
         faults: Sequence[Fault] = (),
         profile: RobotProfile = PEPPER,
+        free_speech: bool = False,
     ) -> None:
+        self._free_speech = free_speech
         viewpoint = SimulatedPepper(profile=profile).camera().viewpoint
         scripts = [script.with_tracks(read_head_track) for script in scripts]
         self.people = [SimulatedPerson(script, seed, viewpoint) for script in scripts]
@@ -104,13 +107,17 @@ class Simulator:
         people, rng, lens = self.people, stream(self._seed, "sensor", name), stand.camera
         if kind == "kinect":
             return SimulatedKinect(name, people, lens.pose, rng)
+        if kind == "ears" and self._free_speech:
+            return SimulatedTranscriber(
+                name, people, self._overheard, rng, lambda: self.robot.listening
+            )
         if kind == "ears":
             spotting = WordSpotting(lambda: self.robot.vocabulary, self._overheard)
             return SimulatedEars(name, people, rng, spotting)
         if kind == "microphone" and self._scene:
             from nodalong.sim.sensors.microphone import SimulatedMicrophone
 
-            return SimulatedMicrophone(name, people, self._overheard, rng)
+            return SimulatedMicrophone(name, people, self._overheard, rng, self._free_speech)
         if kind == "microphone":
             return SimulatedVoices(name, people, self._overheard, rng)
         self.image_sizes[name] = lens.width, lens.height

@@ -17,10 +17,10 @@ log = logging.getLogger(__name__)
 class Dispatcher:
     """Starts and cancels actions, and passes the reports on them to `put`.
 
-    `lines` has the ids of the speech that the robot has yet to finish.
+    `lines` has the speech that the robot has yet to finish, by its id.
     """
 
-    def __init__(self, rig: Rig, put: Callable[[Progress], None], lines: set[int]) -> None:
+    def __init__(self, rig: Rig, put: Callable[[Progress], None], lines: dict[int, str]) -> None:
         self.jobs: dict[int, threading.Thread] = {}
         self._rig, self._put, self._lines = rig, put, lines
         self._by_kind: dict[str, Actuator] = dict.fromkeys(rig.robot.profile.actions, rig.robot)
@@ -39,7 +39,7 @@ class Dispatcher:
         elif part := self._by_kind.get(type(action).__name__):
             self._under_way[action_id] = part
             if isinstance(action, Say):
-                self._lines.add(action_id)
+                self._lines[action_id] = action.text
             part.perform(action_id, action)
         else:
             self._put(not_offered(self._rig.clock.stamp(), action_id, action))
@@ -57,7 +57,7 @@ class Dispatcher:
 
     def _report(self, progress: Progress) -> None:
         if progress.status not in ("pending", "running"):
-            self._lines.discard(progress.action_id)
+            self._lines.pop(progress.action_id, None)
             self._under_way.pop(progress.action_id, None)
         self._put(progress)
 

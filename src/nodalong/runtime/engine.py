@@ -2,8 +2,12 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
+from msgspec.structs import replace
+
+from nodalong.behaviors.dialog.survey import model_steps, needs_free_speech
 from nodalong.behaviors.interpreter.interpreter import Interpreter
 from nodalong.behaviors.situation import Partner
+from nodalong.behaviors.turns.watch import SpeakerWatch
 from nodalong.core.actions import Progress, is_loss
 from nodalong.core.decisions import Decision, Outcome
 from nodalong.core.handles import Encoder
@@ -40,6 +44,8 @@ class Engine:
         )
         focus = self._context.focus
         self._interpreter = Interpreter(settings.interpreter, walkers_only=walk_up, focus=focus)
+        conversing = needs_free_speech(plan.dialog) or model_steps(plan.dialog)
+        self._speaker = SpeakerWatch() if conversing else None
         self._protocol = plan.protocol.play(self._context)
 
     @property
@@ -77,6 +83,9 @@ class Engine:
                 raise Ending("robot_failed", report.reason)
         operator = [self._for_interpreter(event) for event in events] if events else ()
         situation = self._interpreter.update(now, percepts, operator)
+        if self._speaker:
+            signs = self._speaker.update(situation, percepts, operator)
+            situation = replace(situation, speaker=signs)
         for cue in situation.cues:
             self._decide(cue)
         for meaning in situation.meanings:

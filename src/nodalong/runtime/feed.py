@@ -7,6 +7,7 @@ from collections import defaultdict, deque
 import numpy as np
 from msgspec.structs import replace
 
+from nodalong.core.errors import DeviceError
 from nodalong.core.inbox import Lapse, SensorEnded
 from nodalong.core.percepts import Observation
 from nodalong.core.rig import Reading
@@ -66,7 +67,7 @@ class Feed:
     """Perceives each reading as it is emitted. On a free clock, that makes a run repeatable."""
 
     def __init__(self, setup: Setup) -> None:
-        self.lines: set[int] = set()  # The ids of the speech that the robot has yet to finish.
+        self.lines: dict[int, str] = {}  # What the robot has yet to finish saying, by action.
         self.recorded = True
         self._setup = setup
         self._put = setup.inbox.put
@@ -102,10 +103,15 @@ class Feed:
             self._put(reading)
             return
         if type(reading) is AudioBlock:
-            self._setup.perception.robot_speaking = bool(self.lines)
+            perception, lines = self._setup.perception, list(self.lines.values())
+            perception.robot_speaking, perception.robot_line = bool(lines), " ".join(lines)
         if self._setup.keep_media:
             reading = self._kept(reading)
-        observation = self._observe(reading)
+        try:
+            observation = self._observe(reading)
+        except DeviceError as error:  # The trial ends by name, and its recording is closed.
+            self._put(SensorEnded(reading.sensor, reading.time, str(error)))
+            return
         for detector in self._setup.detectors:
             observation = detector.add_to(observation, reading)
         self._put(observation)

@@ -13,7 +13,15 @@ from nodalong.core.clock import Clock
 from nodalong.core.cues import CueEnd
 from nodalong.core.decisions import Cancel, Command, Decision
 from nodalong.core.inbox import Input
-from nodalong.core.percepts import Body, Detection, EmotionScores, Observation, Percept
+from nodalong.core.percepts import (
+    Body,
+    Detection,
+    EmotionScores,
+    Heard,
+    Observation,
+    Percept,
+    VoiceActivity,
+)
 from nodalong.core.rig import Robot
 from nodalong.core.threads import one_opencv_thread
 from nodalong.perception.pipeline import Perception
@@ -168,7 +176,9 @@ def _perceived(item: Input, perception: Perception, media: _Media) -> Input:
             replace(item, percepts=tuple(filter(_is_measured, item.percepts)))
         )
     # A recording holds no code, so what a lab's own detectors found is taken as it stands.
-    found = tuple(percept for percept in item.percepts if isinstance(percept, Detection))
+    # So are the words in stored sound, since their timing was that of the recogniser.
+    kept = (Detection, Heard, VoiceActivity) if isinstance(stored, PackedSound) else Detection
+    found = tuple(percept for percept in item.percepts if isinstance(percept, kept))
     return replace(seen, percepts=seen.percepts + found)
 
 

@@ -5,12 +5,15 @@ from typing import NamedTuple
 
 import msgspec
 
-from nodalong.core.actions import Gesture, Progress, Say, is_loss
+from nodalong.behaviors.dialog.variables import MODEL_RESULTS
+from nodalong.core.actions import Generate, Gesture, Progress, Say, is_loss
 from nodalong.core.cues import Cue, Meaning
-from nodalong.core.decisions import Command, Outcome, Phase, SensorState
+from nodalong.core.decisions import AWAITING_APPROVAL, Command, Outcome, Phase, SensorState, Step
 from nodalong.core.inbox import OperatorInput
 from nodalong.core.percepts import FUSED, EmotionScores, Heard, Observation
 from nodalong.records.recording.messages import Item
+
+_WORTH_TELLING = (AWAITING_APPROVAL, *(f"{result}: " for result in MODEL_RESULTS))
 
 
 class Line(NamedTuple):
@@ -48,6 +51,7 @@ class Transcript:
         self._show = show
         self._asked: dict[int, Say | Gesture] = {}
         self._speaking: dict[int, Utterance] = {}
+        self._requests: set[int] = set()  # Their failures are not the robot's.
         self._emotions: dict[int, str] = {}
 
     def __call__(self, tick: int, item: Item) -> None:
@@ -58,6 +62,8 @@ class Transcript:
                         self._perceive(percept)
             case Command(action=Say() | Gesture() as action):
                 self._asked[item.action_id] = action
+            case Command(action=Generate()):
+                self._requests.add(item.action_id)
             case Progress() if not is_loss(item):
                 self._follow(item)
             case Cue():
@@ -74,6 +80,10 @@ class Transcript:
                 self._add(item.time, "operator", f'has the robot say "{item.value}"')
             case OperatorInput(kind="emotion"):
                 self._add(item.time, "operator", f"emotion is {item.value or 'as measured'}")
+            case OperatorInput(kind="approve" | "reject"):
+                self._add(item.time, "operator", f"{item.kind}s the line")
+            case Step() if item.reason.startswith(_WORTH_TELLING):
+                self._add(item.time, "", item.reason)
             case Phase():
                 self._add(item.time, "phase", item.name)
             case SensorState():
@@ -85,14 +95,15 @@ class Transcript:
 
     def _perceive(self, percept: Heard | EmotionScores) -> None:
         if isinstance(percept, Heard):
-            self._add(percept.time, "person", f'"{percept.words}"')
+            if percept.words:
+                self._add(percept.time, "person", f'"{percept.words}"')
         elif percept.modality == FUSED and self._emotions.get(percept.person) != percept.label:
             self._emotions[percept.person] = percept.label
             self._add(percept.time, "emotion", percept.label)
 
     def _follow(self, report: Progress) -> None:
         action = self._asked.pop(report.action_id, None)
-        if report.status == "failed":
+        if report.status == "failed" and report.action_id not in self._requests:
             self._add(report.time, "robot", f"failed: {report.reason}")
         if report.status != "running":
             if utterance := self._speaking.pop(report.action_id, None):

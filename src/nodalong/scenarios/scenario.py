@@ -10,10 +10,12 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from nodalong.behaviors.dialog.dialog import Dialog
 from nodalong.behaviors.dialog.loading import dialog_path, load_dialog
+from nodalong.behaviors.dialog.survey import model_steps, needs_free_speech
 from nodalong.core.errors import InputError, unknown_name
 from nodalong.files.strict import spelled
 from nodalong.files.yaml import Document, Strict
 from nodalong.records.recording.reader import Recording
+from nodalong.rigs.conversing import LanguageModelEntry
 from nodalong.rigs.head_tracks import read_head_track
 from nodalong.rigs.rig_file import SensorName, World
 from nodalong.runtime.plan import TrialProtocol
@@ -26,7 +28,7 @@ from nodalong.sim.people.script import PersonScript
 
 BUNDLED = Path(__file__).with_name("bundled")
 SUFFIXES = (".scenario.yaml", ".scenario.yml")
-_SIMULATED_ONLY = ("people", "faults", "sensors", "protocol")
+_SIMULATED_ONLY = ("people", "faults", "sensors", "protocol", "language_model")
 
 
 def _share(value: object) -> object:
@@ -49,6 +51,9 @@ class ScenarioFile(Strict):
     )
     people: tuple[PersonScript, ...] = Field(default=(), max_length=20)
     faults: tuple[Fault, ...] = ()
+    language_model: LanguageModelEntry | None = Field(
+        default=None, description="Its scripted replies, or else a server."
+    )
     recording: str | None = Field(
         default=None, description="Replay this in place of simulating people."
     )
@@ -67,11 +72,12 @@ class ScenarioFile(Strict):
             self.world()
         return self
 
-    def world(self) -> World:
+    def world(self, dialog: Dialog | None = None) -> World:
         usual: tuple[SensorName, ...] = ("camera", "ears")
         if isinstance(self.protocol, WalkUp):
             usual += ("kinect", "thermal") if self.model else ("kinect",)
-        return World(self.people, self.faults, self.sensors or usual)
+        free = dialog is not None and needs_free_speech(dialog)
+        return World(self.people, self.faults, self.sensors or usual, free, self.language_model)
 
 
 @dataclass(frozen=True)
@@ -127,12 +133,22 @@ def _load(path: Path, address: str, dialogs: dict[Path, Dialog]) -> Scenario:
         except InputError as error:
             raise document.error(("dialog",), str(error)) from None
         dialog = dialogs[source] = dialogs.get(source) or load_dialog(source)
+        if not file.recording and (lack := _lacking(file, dialog)):
+            raise document.error(("dialog",), lack)
     model, recording = (
         (path.parent / n).resolve() if n else None for n in (file.model, file.recording)
     )
     if recording:
         Recording(recording)  # A bad one is named now, before any run.
     return Scenario(_name_of(path), address, file, dialog, model, recording)
+
+
+def _lacking(file: ScenarioFile, dialog: Dialog) -> str | None:
+    if needs_free_speech(dialog) and "ears" not in file.world().sensors:
+        return "the dialog needs free speech, which the rig cannot hear. Add `ears` to `sensors`"
+    if not (file.language_model or all(step.optional for step in model_steps(dialog))):
+        return "the dialog needs a language model. Script its replies under `language_model`"
+    return None
 
 
 def _name_of(path: Path) -> str:

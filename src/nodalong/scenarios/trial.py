@@ -70,7 +70,7 @@ def _simulate(
     scenario: Scenario, seed: int, fidelity: Fidelity, recording: Path | None, history: History
 ) -> None:
     assert scenario.dialog is not None
-    file, world = scenario.file, scenario.file.world()
+    file, world = scenario.file, scenario.file.world(scenario.dialog)
     settings = file.settings
     if "longest_trial_s" not in settings.model_fields_set:
         settings = settings.model_copy(update={"longest_trial_s": _LONGEST_RUN_S})

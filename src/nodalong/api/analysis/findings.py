@@ -20,8 +20,9 @@ from nodalong.api.analysis.tables import (
     Tables,
     cells_of,
     cue_cells,
+    speech_cells,
 )
-from nodalong.core.percepts import FUSED, Body, EmotionScores, Face, FaceTemperature, Percept
+from nodalong.core.percepts import FUSED, Body, EmotionScores, Face, FaceTemperature, Heard, Percept
 from nodalong.core.samples import AudioBlock, ColorFrame, ThermalFrame
 from nodalong.core.skeleton import Joint
 from nodalong.core.threads import one_opencv_thread
@@ -109,7 +110,12 @@ class Person:
 
 @one_opencv_thread()
 def examine(
-    name: str, source: Source, judge: FileRecognisers, stills: Stills, coder: CueCoder
+    name: str,
+    source: Source,
+    judge: FileRecognisers,
+    stills: Stills,
+    coder: CueCoder,
+    words: Iterable[Heard] | None = None,
 ) -> tuple[Tables, FileFindings]:
     people: dict[int, Person] = {}
     frames, count, time = Rows(), 0, 0.0
@@ -147,6 +153,11 @@ def examine(
     cues = sorted((cue for person in found for cue in person.cues), key=lambda cue: cue.time)
     summary = Rows.of([person.summary for person in found] or [{}])
     tables = Tables(name, summary, frames, Rows.of(map(cue_cells, cues)))
+    if words is not None:
+        tables.speech = Rows.of(
+            speech_cells(heard, speaker_among(faces, heard.start or 0.0, heard.time) or unseen)
+            for heard in words
+        )
     return tables, FileFindings(name, source.kind, count, time, found, stills.chosen())
 
 

@@ -33,12 +33,13 @@ def input_files(paths: Sequence[Path], out: Path) -> list[Path]:
     return list(files.values())
 
 
-def check_results_spare(inputs: Sequence[Path], out: Path) -> None:
-    results = [path for name in (*TABLES, REPORT) if os.access(path := out / name, os.F_OK)]
+def check_results_spare(inputs: Sequence[Path], out: Path, more: Sequence[str] = ()) -> None:
+    names = [*TABLES, *more, REPORT]
+    results = [path for name in names if os.access(path := out / name, os.F_OK)]
     for file in inputs:
         if file.exists() and any(map(file.samefile, results)):
             raise InputError(f"the results would replace the input {file}. Choose another --out.")
-    OutputFolder(out).require_free([*TABLES, REPORT])
+    OutputFolder(out).require_free(names)
 
 
 def name_of(path: Path) -> str:

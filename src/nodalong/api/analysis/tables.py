@@ -9,11 +9,13 @@ import msgspec
 
 from nodalong.core.cues import Cue
 from nodalong.core.emotions import EMOTIONS
-from nodalong.core.percepts import EmotionScores, Face, FaceTemperature, Percept
+from nodalong.core.percepts import EmotionScores, Face, FaceTemperature, Heard, Percept
 from nodalong.files.tables import write_table
 
 Row: TypeAlias = dict[str, Any]
 TABLES = ("summary.csv", "frames.csv", "cues.csv")
+SPEECH = "speech.csv"
+_SPEECH_COLUMNS = ("file", "person", "start_s", "end_s", "text")
 ANGLES = ("yaw_deg", "pitch_deg", "roll_deg")
 TEMPERATURES = ("nose_c", "left_cheek_c", "right_cheek_c")
 _CUE_COLUMNS = ("file", "person", "cue", "start_s", "end_s", "detected_s", "confidence")
@@ -37,6 +39,11 @@ def cells_of(percept: Percept) -> Row:
         answer = {"emotion": percept.label, "emotion_from": percept.modality}
         return {**(percept.details or {}), **answer, **scores}
     return {}
+
+
+def speech_cells(heard: Heard, person: int) -> Row:
+    times = (round(time or 0.0, 3) for time in (heard.start, heard.end))
+    return dict(zip(_SPEECH_COLUMNS[1:], (person, *times, heard.words), strict=True))
 
 
 def cue_cells(cue: Cue) -> Row:
@@ -72,6 +79,7 @@ class Tables(msgspec.Struct):
     summary: Rows
     frames: Rows
     cues: Rows
+    speech: Rows | None = None
 
 
 def write_tables(out: Path, files: Sequence[Tables]) -> None:
@@ -85,8 +93,11 @@ def write_tables(out: Path, files: Sequence[Tables]) -> None:
     summary = ["file", "person", *measures, *TEMPERATURES, *extras]
     frames = ["file", "person", "time_s", *measures, *units, *TEMPERATURES, "frame"]
     details = sorted(met - {*summary, *frames})  # What a named model adds.
-    layouts = ([*summary, *details], [*frames, *details], _CUE_COLUMNS)
-    for name, columns in zip(TABLES, layouts, strict=True):
+    kept = ([*summary, *details], [*frames, *details], _CUE_COLUMNS)
+    layouts = dict(zip(TABLES, kept, strict=True))
+    if any(file.speech is not None for file in files):
+        layouts[SPEECH] = _SPEECH_COLUMNS
+    for name, columns in layouts.items():
         rest = columns[1:]
         parts = ((file.file, getattr(file, name.removesuffix(".csv"))) for file in files)
         rows = ([file, *map(row.get, rest)] for file, part in parts for row in part)
@@ -95,7 +106,7 @@ def write_tables(out: Path, files: Sequence[Tables]) -> None:
 
 def is_result_table(path: Path) -> bool:
     """Whether an earlier analysis wrote this file."""
-    if path.name not in TABLES or not path.is_file():
+    if path.name not in (*TABLES, SPEECH) or not path.is_file():
         return False
     with path.open("rb") as file:
         return file.read(12) == b"file,person,"

@@ -15,6 +15,7 @@ from nodalong.api.analysis.coding import CueCoder
 from nodalong.api.analysis.findings import examine
 from nodalong.api.analysis.judging import FileRecognisers
 from nodalong.api.analysis.sources import open_source
+from nodalong.api.analysis.speech import Transcription
 from nodalong.api.analysis.tables import Tables
 from nodalong.core.errors import InputError
 from nodalong.core.skeleton import Motion
@@ -38,6 +39,7 @@ class AnalysisOptions:
     model: Path | None
     settings: "InterpreterSettings | None"
     detectors: tuple[str, ...]
+    speech: Transcription | None = None
 
 
 class FileTask(NamedTuple):
@@ -74,7 +76,8 @@ def _analyse(task: FileTask, options: AnalysisOptions, judge: FileRecognisers) -
         try:
             body = options.body or coder.needs_bodies
             source = open_source(task.path, options.read, cropped=options.cropped, body=body)
-            found = examine(task.name, source, judge, Stills(task.stills), coder)
+            words = options.speech and options.speech.words_in(task.path)
+            found = examine(task.name, source, judge, Stills(task.stills), coder, words)
             result.tables, result.findings = found
         except InputError as error:
             result.error = str(error).replace(str(task.path), task.name)

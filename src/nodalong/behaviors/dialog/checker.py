@@ -1,6 +1,7 @@
 """Finding what is wrong with a dialog before anyone meets it."""
 
 import inspect
+import re
 import weakref
 from collections.abc import Collection, Iterable, Iterator
 from graphlib import CycleError, TopologicalSorter
@@ -20,9 +21,19 @@ from nodalong.files.strict import folded, spelled
 
 MAX_STEPS = 10_000  # With every part written out wherever it is used.
 MAX_NESTING = 40
+FREE_SPEECH = "free speech"  # No action, but a rig offers it or lacks it as it does those.
+_LACKING = {
+    FREE_SPEECH: "free speech, which the rig cannot hear. Give it a microphone and "
+    "`recogniser: base`",
+    "Generate": "a language model, which the rig lacks. Give it `language_model: URL`",
+}
+_OPEN_QUESTION = re.compile(r"(^|[.!?,] )(what|who|where|when|why|how|which)\b[^.!?]*\?$", re.I)
 _ACTIONS_OF = {
     "say": ("Say",),
     "ask": ("Say", "Listen"),
+    "ask_open": ("Say", FREE_SPEECH),
+    "reply": ("Say",),
+    "chat": ("Say", FREE_SPEECH),
     "gesture": ("Gesture",),
     "look": ("LookAt",),
     "eyes": ("Eyes",),
@@ -46,17 +57,23 @@ def findings_in(dialog: Dialog, profile: RobotProfile = PEPPER) -> list[Finding]
 def not_offered_in(dialog: Dialog, offered: Collection[str]) -> list[Finding]:
     """The steps that need an action which no part of the rig offers."""
     return [
-        Finding("error", place.location, f"{place.step.kind} needs {action}, which the rig lacks")
+        Finding("error", place.location, f"{place.step.kind} needs {_lacking(action)}")
         for place in walk(*dialog.roots())
         for action in _needs(place.step)
         if action not in offered
     ]
 
 
+def _lacking(action: str) -> str:
+    return _LACKING.get(action, f"{action}, which the rig lacks")
+
+
 def _needs(step: s.DialogStep) -> tuple[str, ...]:
     moves = isinstance(step, s.Speech) and step.gesture is not None
     shows = bool(s.content_of(step) or getattr(step, "buttons", False))
-    return _ACTIONS_OF.get(step.kind, ()) + ("Gesture",) * moves + ("Show",) * shows
+    generates = isinstance(step, s.ModelStep) and not step.optional
+    extras = ("Gesture",) * moves + ("Show",) * shows + ("Generate",) * generates
+    return _ACTIONS_OF.get(step.kind, ()) + extras
 
 
 def uses_screen(dialog: Dialog) -> bool:
@@ -128,6 +145,7 @@ class _Checker:
         for place in self.places:
             yield from self._waits_for_ever(place)
             yield from self._dead_cases(place)
+            yield from _not_yes_or_no(place)
             for line in getattr(place.step, "say", ()):
                 if line in dialog.parts:
                     yield place.location, f"{line!r} is said aloud. To run it, write 'do: {line}'"
@@ -212,7 +230,7 @@ class _Checker:
             yield at, "this can repeat for ever. Give it a number of `times`"
 
     def _ends_in_silence(self, step: s.DialogStep) -> bool:
-        silence = step.silence if isinstance(step, s.AskStep) else ()
+        silence = step.silence if isinstance(step, s.AskStep | s.AskOpenStep) else ()
         return self._ends(step) or any(map(self._ends_in_silence, silence))
 
     def _dead_cases(self, place: Placed) -> _Found:
@@ -233,6 +251,13 @@ class _Checker:
                 if folded(value) not in map(folded, values):
                     choices = ", ".join(sorted(filter(None, values)))
                     yield at, f"{name} is never {value!r}. It can be: {choices}"
+
+
+def _not_yes_or_no(place: Placed) -> _Found:
+    step = place.step
+    closed = isinstance(step, s.AskStep) and not step.words
+    if closed and any(map(_OPEN_QUESTION.search, getattr(step, "ask", ()))):
+        yield place.location, "`ask` takes only yes or no here. For any answer, write `ask_open`"
 
 
 def _extent(branches: list[s.Branch], parts: dict[str, tuple[int, int]]) -> tuple[int, int]:

@@ -40,7 +40,7 @@ def content_faults(dialog: Dialog, places: list[Placed], known: Mapping[str, obj
 
 
 def _marks(place: Placed) -> Faults:
-    for key in ("say", "ask", "again"):
+    for key in ("say", "ask", "ask_open", "again", "fallback"):
         for fault in filter(None, map(markup_fault, getattr(place.step, key, ()))):
             yield (*place.location, key), fault
 
@@ -90,7 +90,7 @@ def _panel(dialog: Dialog) -> Faults:
             except InputError as error:
                 yield at, str(error)
     steps = [place.step for place in walk(*dialog.buttons().values())]
-    if any(isinstance(step, s.AskStep) for step in steps):
+    if any(isinstance(step, s.AskStep | s.Listening) for step in steps):
         yield ("panel",), "a button cannot ask. Use `say`, or `jump` to a question in the steps"
     if dialog.panel and not dialog.steps and not any(isinstance(x, s.EndStep) for x in steps):
         yield ("panel",), "with no steps, a button must end the trial. Add 'Finish: {end: }'"

@@ -1,6 +1,7 @@
 """The py_trees behaviour that every step compiles to."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, TypeAlias
 
 from py_trees.behaviour import Behaviour
@@ -31,7 +32,10 @@ class StepBehaviour(Behaviour):
 
     def initialise(self) -> None:
         self.stage.note(self.name)
-        self._waiting = self._script(self, self.step)
+        if self.step.kind in ("log", "behaviour"):  # These cannot be taken back.
+            self.stage.guard = None
+        start = partial(self._script, self, self.step)
+        self._waiting = self.stage.guard(start) if self.stage.guard else start()
 
     def update(self) -> Status:
         if self._waiting is not None:

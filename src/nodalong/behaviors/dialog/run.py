@@ -6,7 +6,16 @@ from collections.abc import Callable, Mapping
 from py_trees.common import Status
 from py_trees.composites import Sequence
 
-from nodalong.behaviors.dialog import body, custom, flow, items, question, speech
+from nodalong.behaviors.dialog import (
+    body,
+    custom,
+    flow,
+    generating,
+    items,
+    open_question,
+    question,
+    speech,
+)
 from nodalong.behaviors.dialog.checker import require_runnable
 from nodalong.behaviors.dialog.dialog import Dialog, Placed, placed, resumed_at
 from nodalong.behaviors.dialog.routine import Script, StepBehaviour
@@ -23,6 +32,10 @@ from nodalong.files.strict import spelled
 _SCRIPTS: dict[str, Script] = {
     "say": speech.say,
     "ask": question.ask,
+    "ask_open": open_question.ask_open,
+    "reply": generating.reply,
+    "chat": generating.chat,
+    "decide": generating.decide,
     "gesture": body.gesture,
     "look": body.look,
     "eyes": body.eyes,
@@ -112,7 +125,7 @@ class DialogRun:
             stage.listen(())
             if stage.shown and isinstance(was := stage.shown.action, Show) and was.buttons:
                 stage.blank()
-            stage.reacting, stage.due = False, -math.inf
+            stage.reacting, stage.due, stage.guard = False, -math.inf, None
             stage.heed_from = dict.fromkeys(stage.heed_from, self._encoder.now)
             onward = [_compile_step(place, stage) for place in resumed_at(stage.dialog, name)]
             self.tree = Sequence(self.tree.name, memory=True, children=onward)

@@ -74,7 +74,10 @@ class Stage:
         self.reacting = False
         self.heed_from = dict.fromkeys(MEANING_KINDS, self.now)  # Earlier cues are spent.
         self.spoke_until = -math.inf
-        self._encoder, self._note, self._seed, self._profile = encoder, note, seed, profile
+        self.lines: list[Handle] = []  # All that the robot has set out to say.
+        # Runs each step that starts while the person may yet go on with their turn.
+        self.guard: Callable[[Callable[[], Waiting[None] | None]], Waiting[None]] | None = None
+        self._encoder, self._note, self._seed, self.profile = encoder, note, seed, profile
         self._taken: Situation | None = None
         self._picked: dict[int, int] = {}
         self._latest: dict[type[Action], Action] = {}
@@ -154,7 +157,13 @@ class Stage:
         handle = self._encoder.perform(action)
         self.under_way[handle] = self.now + GRACE + _longest(action)
         self._latest[type(action)] = action
+        if isinstance(action, Say):
+            self.lines.append(handle)
         return handle
+
+    def request(self, action: Action) -> Handle:
+        """Start an action whose failure and lateness the caller deals with."""
+        return self._encoder.perform(action)
 
     def show(self, content: ScreenContent) -> None:
         picture = self.fill(content.picture)
@@ -173,14 +182,14 @@ class Stage:
             self.display(Show())
 
     def start_gesture(self, name: str) -> Handle:
-        return self.start(gesture(name, self.dialog.gestures, self._profile))
+        return self.start(gesture(name, self.dialog.gestures, self.profile))
 
     def cancel(self, handle: Handle) -> None:
         handle.cancel()
         self.under_way.pop(handle, None)
 
-    def listen(self, vocabulary: tuple[str, ...]) -> None:
-        action = Listen(vocabulary, self.dialog.language)
+    def listen(self, vocabulary: tuple[str, ...], free: bool = False) -> None:
+        action = Listen(vocabulary, self.dialog.language, free)
         if action != self._latest.get(Listen, Listen((), self.dialog.language)):
             self.start(action)
 

@@ -323,6 +323,80 @@ class LogStep(DialogStep):
     log: dict[Name, str] = {}
 
 
+class Listening(Speech):
+    timeout: Seconds = Field(default=8.0, description="Seconds to wait for them to begin.")
+    pause: float = Field(default=1.2, ge=0.45, le=10, description="The silence that ends a turn.")
+    longest: float = Field(default=120.0, ge=1, le=1800, description="Seconds that they may talk.")
+
+
+class AskOpenStep(Listening):
+    """Put a question that is answered in the person's own words."""
+
+    kind = "ask_open"
+    ask_open: Wordings = Field(min_length=1)
+    pick: Literal["name", "number"] | None = Field(default=None, description="What to pick out.")
+    words: "dict[Line, Steps]" = Field(default={}, description="Or choices to pick out.")
+    store: Name | None = Field(default=None, description="For what is picked, or else all of it.")
+    transcript: Name | None = Field(default=None, description="A variable for all that was said.")
+    retries: int = Field(default=1, ge=0, le=20, description="How often to ask again.")
+    again: Wordings = Field(default=(), description="The wording of a retry.")
+    answered: "Steps" = ()
+    unclear: "Steps" = Field(default=(), description="They spoke, and nothing could be picked.")
+    silence: "Steps" = ()
+    too_long: "Steps | None" = Field(default=None, description="Otherwise it counts as an answer.")
+
+    @model_validator(mode="after")
+    def _one_thing_to_pick(self) -> Self:
+        if self.words and (self.pick or self.answered):
+            raise ValueError("a question with `words` takes neither `pick` nor `answered`")
+        return self
+
+    def branches(self) -> Iterator[Branch]:
+        for case, steps in self.words.items():
+            yield Branch(alternatives(case)[0], ("words", case), steps)
+        taken = {"answered": not self.words, "unclear": self.words or self.pick or self.unclear}
+        for name in ("answered", "unclear", "silence", "too_long"):
+            if taken.get(name, getattr(self, name) is not None):
+                yield Branch(name, (name,), getattr(self, name))
+
+
+class ModelStep(DialogStep):
+    deadline: float = Field(default=4.0, gt=0, le=60, description="Seconds to wait for the model.")
+    optional: bool = Field(default=False, description="Allow a rig with no language model.")
+    store: Name | None = Field(default=None, description="A variable for the line or the choice.")
+    result: Name | None = Field(default=None, description="A variable for how it went.")
+
+
+class Generated(ModelStep, Speech):
+    fallback: Wordings = Field(min_length=1, description="Said if the model gives nothing.")
+    max_words: int = Field(default=40, ge=3, le=300, description="The most words in a line.")
+    approve: bool = Field(default=False, description="The operator must approve each line.")
+
+
+class ReplyStep(Generated):
+    """Say what a language model writes, given this instruction and the conversation so far."""
+
+    kind = "reply"
+    reply: Line
+
+
+class ChatStep(Generated, Listening):
+    """Let a language model speak and listen by turns, under this instruction."""
+
+    kind = "chat"
+    chat: Line
+    turns: int = Field(default=2, ge=1, le=50, description="How often the person may answer.")
+
+
+class DecideStep(ModelStep, Cases):
+    """Take the branch that a language model chooses, or `otherwise` if it fails."""
+
+    kind = "decide"
+    decide: Line
+    when: "dict[str, Steps]" = Field(min_length=2, max_length=50)
+    otherwise: "Steps" = ()
+
+
 class DoStep(DialogStep):
     """Run a part."""
 
@@ -414,6 +488,10 @@ _Tagged: TypeAlias = Annotated[
     | Annotated[ShowStep, Tag("[show]")]
     | Annotated[EachStep, Tag("[each]")]
     | Annotated[LogStep, Tag("[log]")]
+    | Annotated[AskOpenStep, Tag("[ask_open]")]
+    | Annotated[ReplyStep, Tag("[reply]")]
+    | Annotated[ChatStep, Tag("[chat]")]
+    | Annotated[DecideStep, Tag("[decide]")]
     | Annotated[DoStep, Tag("[do]")]
     | Annotated[BehaviourStep, Tag("[behaviour]")]
     | Annotated[EndStep, Tag("[end]")],

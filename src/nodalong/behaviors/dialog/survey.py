@@ -32,6 +32,14 @@ def has_python(dialog: Dialog) -> bool:
     return any(isinstance(place.step, s.BehaviourStep) for place in walk(*dialog.roots()))
 
 
+def needs_free_speech(dialog: Dialog) -> bool:
+    return any(isinstance(place.step, s.Listening) for place in walk(*dialog.roots()))
+
+
+def model_steps(dialog: Dialog) -> list[s.ModelStep]:
+    return [p.step for p in walk(*dialog.roots()) if isinstance(p.step, s.ModelStep)]
+
+
 def _lines(step: s.DialogStep, dialog: Dialog) -> tuple[str, ...]:
     match step:
         case s.SayStep():
@@ -40,6 +48,14 @@ def _lines(step: s.DialogStep, dialog: Dialog) -> tuple[str, ...]:
             phrases = dialog.all_phrases()
             again = step.again or phrases.retry + phrases.repair
             return step.ask + phrases.check + (again if step.retries else ())
+        case s.AskOpenStep():
+            phrases = dialog.all_phrases()
+            again = step.again or phrases.retry + phrases.repair
+            return step.ask_open + (again if step.retries else ())
+        case s.Generated():
+            told = f"at most {step.max_words} words, when told: “{getattr(step, step.kind)}”"
+            checked = "The operator approves" if step.approve else "Nobody checks"
+            return (f"(A language model writes {told} {checked} each line.)", *step.fallback)
         case s.BehaviourStep():
             return (f"(Whatever the Python behaviour {step.behaviour} says.)",)
     return ()
@@ -70,7 +86,7 @@ def _step(place: Placed) -> Node:
 
 def _detail(step: s.DialogStep) -> str:
     match step:
-        case s.SayStep(say=wordings) | s.AskStep(ask=wordings):
+        case s.SayStep(say=wordings) | s.AskStep(ask=wordings) | s.AskOpenStep(ask_open=wordings):
             return " | ".join(f"“{line}”" for line in wordings)
         case s.SetStep():
             return ", ".join(f"{name} = “{value}”" for name, value in step.set.items())

@@ -2,13 +2,27 @@
 
 import itertools
 import math
-from collections.abc import Iterable, Iterator, Mapping
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from nodalong.behaviors.dialog import steps as s
 from nodalong.behaviors.dialog.dialog import Dialog, walk
 from nodalong.behaviors.dialog.text import filled, names_in
+from nodalong.core.actions import MODEL_FAILURES
 from nodalong.core.emotions import EMOTIONS, UNSURE
-from nodalong.files.strict import spelled
+from nodalong.files.strict import folded, spelled
+
+# How a step with a language model can end.
+MODEL_RESULTS: tuple[str, ...] = (
+    "generated",
+    *MODEL_FAILURES,
+    "timeout",
+    "no_model",
+    "rejected",
+    "unapproved",
+    "silence",
+    "too_long",
+)
 
 
 def possible_values(dialog: Dialog, columns: bool = True) -> dict[str, set[str] | None]:
@@ -49,6 +63,27 @@ def inserted_in(lines: Iterable[str]) -> list[str]:
     return [name for line in lines for name in names_in(line)]
 
 
+def spoken_variables(dialog: Dialog) -> set[str]:
+    """Those that can hold the person's own words, or a language model's. The names are folded."""
+    steps = [place.step for place in walk(*dialog.roots())]
+    names = [step.store for step in steps if isinstance(step, s.Generated | s.BehaviourStep)]
+    for step in steps:
+        if isinstance(step, s.AskOpenStep):
+            names += [step.transcript, None if step.words or step.pick == "number" else step.store]
+    spoken = {folded(name) for name in names if name}
+    copies = [getattr(x, "set" if x.kind == "set" else "args", {}) for x in steps]
+    lines = [(folded(name), str(line)) for each in copies for name, line in each.items()]
+    while more := {name for name, line in lines if quotes(line, spoken)} - spoken:
+        spoken |= more
+    return spoken
+
+
+def quotes(line: str, spoken: Collection[str]) -> bool:
+    """Whether a line inserts one of these variables, alone or within an expression."""
+    names = (part for name in names_in(line) for part in (name, *re.findall(r"\w+", name)))
+    return any(folded(name) in spoken for name in names)
+
+
 def read_by(step: s.DialogStep) -> list[str]:
     """What a step has in braces: variables, and expressions of them."""
     content = s.content_of(step)
@@ -62,6 +97,10 @@ def _read_by(step: s.DialogStep) -> list[str]:
             return inserted_in(step.say)
         case s.AskStep():
             return inserted_in([*step.ask, *step.again, *step.words])
+        case s.AskOpenStep():
+            return inserted_in([*step.ask_open, *step.again, *step.words])
+        case s.ModelStep():
+            return inserted_in([getattr(step, step.kind), *getattr(step, "fallback", ())])
         case s.SetStep(set=values) | s.DoStep(args=values) | s.LogStep(log=values):
             return inserted_in(values.values())
         case s.ChooseStep():
@@ -76,6 +115,12 @@ def _written(step: s.DialogStep) -> list[tuple[str, set[str] | None]]:
         case s.AskStep(store=str(name)):
             answers = {branch.name for branch in step.branches()} - {"silence"}
             return [(name, None if inserted_in(answers) else answers)]
+        case s.AskOpenStep():
+            return [(name, None) for name in (step.store, step.transcript) if name]
+        case s.ModelStep():
+            choices = set(step.when) if isinstance(step, s.DecideStep) else None
+            kept = (step.store, choices), (step.result, {*MODEL_RESULTS})
+            return [(name, values) for name, values in kept if name]
         case s.EachStep(rows=rows):
             return [(name, {row[name] for row in rows}) for name in rows[0]]
         case s.SetStep(set=values) | s.DoStep(args=values):

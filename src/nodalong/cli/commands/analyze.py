@@ -46,6 +46,15 @@ def analyze(
             help="Which joints a table's columns are: header, kinect, or a list of names."
         ),
     ] = None,
+    transcribe: Annotated[
+        bool, typer.Option("--transcribe", help="Also write what was said, into speech.csv.")
+    ] = False,
+    language: Annotated[
+        str | None, typer.Option(help="The spoken language, such as en. Otherwise it is guessed.")
+    ] = None,
+    recogniser: Annotated[
+        str | None, typer.Option(help="tiny, base, small (the default), or a folder of weights.")
+    ] = None,
     jobs: Annotated[int | None, typer.Option(help="Processes. Every core by default.")] = None,
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Use Dask.")] = None,
     json: JsonFlag = False,
@@ -65,6 +74,9 @@ def analyze(
         detectors=detector or (),
         rate=rate,
         joint_order=joint_order,
+        transcribe=transcribe,
+        language=language,
+        recogniser=recogniser,
         jobs=jobs,
         scheduler=scheduler,
     )

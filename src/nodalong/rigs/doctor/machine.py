@@ -18,6 +18,7 @@ _EXTRAS = {
     "kinect": "kinect_next",
     "realsense": "pyrealsense2",
     "audio": "sounddevice",
+    "speech": "ctranslate2",
     "sim": "qibullet",
     "console": "flask",
     "cluster": "distributed",

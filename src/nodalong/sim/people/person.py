@@ -15,6 +15,7 @@ from nodalong.sim.people.gait import RATE, Walker
 from nodalong.sim.people.head_and_face import HeadAndFace, PlannedMotion
 from nodalong.sim.people.locomotion import Locomotion, Walk
 from nodalong.sim.people.movements import GestureStyle, Mover
+from nodalong.sim.people.phrasing import phrases_of
 from nodalong.sim.people.populations import draw_traits
 from nodalong.sim.people.reactions import Intention, Reactor, mentions
 from nodalong.sim.people.routes import itinerary, way_out
@@ -62,6 +63,9 @@ class SimulatedPerson:
         self._itinerary = itinerary(script, viewpoint)
         walker = Walker(self.build.height, self.style, arm_imbalance=own.normal(0.0, 0.15))
         speaking = stream(seed, "voice", self.name)
+        still = script.population == "still"
+        self._pausing = None if still else stream(seed, "pauses", self.name)
+        self.misheard = 0.0 if still and script.misheard is None else script.misheard
         self.voice = draw_voice(self.emotion, strength, self.build.masculinity, own, speaking)
         self._locomotion = Locomotion(
             walker,
@@ -249,9 +253,11 @@ class SimulatedPerson:
         if intention.play:
             track = self._script.track(intention.play)
             deeds.append(self._did("play", start, self.head.play(track, start)))
-        if words := intention.words:
-            end = start + self.voice.duration(words)
-            deeds.append(self._did("say", start, self.head.speak(start, end), words))
+        for words, pause in phrases_of(intention.words or "", self._pausing):
+            end = start + (self.voice.duration(words) if words else 0.0)
+            if words:
+                deeds.append(self._did("say", start, self.head.speak(start, end), words))
+            start = end + pause
         if "leave" in intention.responses:
             self._leave(max((deed.act.end for deed in deeds), default=start))
         self._latest = None

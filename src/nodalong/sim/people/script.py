@@ -168,6 +168,9 @@ class PersonScript(Strict):
         default=None, ge=0, description="Keeps the same person across seeds."
     )
     population: Population = "typical"
+    misheard: Chance | None = Field(
+        default=None, description="The share of their words that free speech gets wrong."
+    )
     traits: TraitSettings = TraitSettings()
     motion: HeadFile | None = Field(
         default=None, description="A recording of a real head, in place of their own motion."

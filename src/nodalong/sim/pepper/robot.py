@@ -35,6 +35,7 @@ class SimulatedPepper:
         self._body = body or KinematicBody(profile)
         self.body = self._body.name
         self.vocabulary: tuple[str, ...] = ()  # What its ears listen for.
+        self.listening = False
         self._listeners = listeners
         self._animation = Animation(profile)
         self._eyes: Point = (1.0, 1.0, 1.0)
@@ -61,6 +62,7 @@ class SimulatedPepper:
                 self._eyes = action.color
             case Listen():
                 self.vocabulary = action.vocabulary
+                self.listening = bool(action.vocabulary or action.free)
             case _:
                 self._report(not_offered(self._clock.now, action_id, action))
                 return

@@ -8,6 +8,7 @@ import numpy as np
 from nodalong.core.samples import AudioBlock
 from nodalong.core.value import Array
 from nodalong.files.sound import RATE
+from nodalong.sim import piper
 from nodalong.sim.acoustics import reverberant
 from nodalong.sim.people.person import SimulatedPerson
 from nodalong.sim.people.voice import SimulatedVoice, VoiceStyle
@@ -27,7 +28,10 @@ _LOUDSPEAKER = 0.25  # Metres away.
 
 
 class SimulatedMicrophone(ClockedSensor):
-    """Emits an `AudioBlock` ten times a second. `robot` must be one of the robot's listeners."""
+    """Emits an `AudioBlock` ten times a second. `robot` must be one of the robot's listeners.
+
+    Voices carry a mood and no words, unless they are `intelligible`, which needs the speech extra.
+    """
 
     def __init__(
         self,
@@ -35,8 +39,10 @@ class SimulatedMicrophone(ClockedSensor):
         people: Sequence[SimulatedPerson],
         robot: RobotSpeechLog,
         rng: np.random.Generator,
+        intelligible: bool = False,
     ) -> None:
         super().__init__(name, _BLOCKS_A_SECOND)
+        self._speak = piper.speak if intelligible else synthesise
         self._people, self._robot, self._rng = people, robot, rng
         self._decay = rng.uniform(*_DECAY)
         self._noise = _room_noise(ORDINARY_LEVEL * 10 ** (-rng.uniform(*_NOISE_DB) / 20), rng)
@@ -69,7 +75,7 @@ class SimulatedMicrophone(ClockedSensor):
         for name, words, start, end, voice, person in spoken:
             if start < until and end + self._decay > since:
                 if (key := (name, start, end)) not in self._sounding:
-                    dry = synthesise(voice, words, end - start, self._rng)
+                    dry = self._speak(voice, words, end - start, self._rng)
                     sounds[key] = self._in_room(dry, _distance(person, until))
                 else:
                     sounds[key] = self._sounding[key]

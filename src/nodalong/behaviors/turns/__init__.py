@@ -1,0 +1,1 @@
+"""Free speech: when a turn is over, and what can be picked out of it."""

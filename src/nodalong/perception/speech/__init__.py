@@ -1,0 +1,1 @@
+"""Sound to words: voice activity, phrases and a speech recogniser."""

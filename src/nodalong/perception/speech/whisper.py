@@ -1,0 +1,98 @@
+"""OpenAI's Whisper on CTranslate2, in 8 bits and on one thread."""
+
+import math
+import re
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy import fft
+
+from nodalong.core.errors import InputError
+from nodalong.core.value import Array
+from nodalong.files.hub import speech_library
+from nodalong.files.output import hash_of
+from nodalong.files.sound import RATE
+from nodalong.perception.speech.weights import CONVERTED, TOKENIZER
+
+_FRAME, _HOP = 400, 160
+# Whisper was trained on 30 s. Half of that is as accurate on one phrase, at a quarter of the cost.
+WINDOW_S = 15
+_NO_SPEECH = 0.6  # OpenAI's own limit.
+_BRIEF_S, _NO_WORD = 1.4, 0.42  # A stricter one, since it takes a beep or a note for "Oh".
+# A short window can make it repeat itself without end.
+_TOKENS, _TOKENS_A_SECOND = 12, 12
+_LOOP = re.compile(r"(\b\w.{0,80}?)(?:[\s,.!?]+\1\b){3,}", re.IGNORECASE)
+_SOUND_EFFECT = re.compile(r"[\[(*♪][^\])*♪]*[\])*♪]")
+
+
+class Whisper:
+    """Recognises up to 15 s of speech. It decodes greedily, as a wider search gains nothing."""
+
+    def __init__(self, folder: Path) -> None:
+        self._library, tokenizers = speech_library("ctranslate2"), speech_library("tokenizers")
+        try:
+            self._model = self._library.models.Whisper(
+                str(folder), compute_type="int8", intra_threads=1
+            )
+            self._tokenizer = tokenizers.Tokenizer.from_file(str(folder / TOKENIZER))
+        except Exception as error:  # The tokenizer raises nothing more exact.
+            raise InputError(f"{folder} holds no usable Whisper model ({error})") from error
+        self._first_special = self._tokenizer.token_to_id("<|endoftext|>")
+        self.sha256 = hash_of(folder / CONVERTED)
+
+    def knows(self, language: str) -> bool:
+        if not self._model.is_multilingual:
+            return language == "en"
+        return len(language) <= 3 and self._tokenizer.token_to_id(f"<|{language}|>") is not None
+
+    def transcribe(self, samples: Array, language: str | None) -> tuple[str, float]:
+        features = log_mel(samples, self._model.n_mels)[None]
+        encoded = self._model.encode(self._library.StorageView.from_array(features))
+        prompt = ["<|startoftranscript|>"]
+        if self._model.is_multilingual:
+            tag = f"<|{language}|>" if language else self._model.detect_language(encoded)[0][0][0]
+            prompt += [tag, "<|transcribe|>"]
+        limit = _TOKENS + math.ceil(_TOKENS_A_SECOND * len(samples) / RATE)
+        (found,) = self._model.generate(
+            encoded,
+            [prompt],
+            beam_size=1,
+            max_length=2 * limit,  # CTranslate2 keeps half of it for a prompt.
+            return_scores=True,
+            return_no_speech_prob=True,
+        )
+        tokens = [token for token in found.sequences_ids[0] if token < self._first_special]
+        text = tidied(self._tokenizer.decode(tokens))
+        brief = len(samples) < _BRIEF_S * RATE
+        if found.no_speech_prob > (_NO_WORD if brief else _NO_SPEECH) or not text:
+            return "", 0.0
+        return text, math.exp(found.scores[0])
+
+
+def tidied(text: str) -> str:
+    """Without captions such as "[music]", and with what it said four times running said once."""
+    text = _LOOP.sub(r"\1", " ".join(_SOUND_EFFECT.sub(" ", text).split()))
+    return text.lstrip("- ") if any(letter.isalnum() for letter in text) else ""
+
+
+def log_mel(samples: Array, bands: int) -> Array:
+    """Whisper's input, (bands, frames). The silence that fills the window is not transformed."""
+    padded = np.pad(np.pad(samples, (0, _FRAME)), _FRAME // 2, "reflect")
+    frames = sliding_window_view(padded, _FRAME)[::_HOP][: WINDOW_S * RATE // _HOP]
+    power = np.abs(fft.rfft(frames * np.hanning(_FRAME + 1)[:-1].astype(np.float32))) ** 2
+    levels = np.full((bands, WINDOW_S * RATE // _HOP), -10, np.float32)
+    levels[:, : len(frames)] = np.log10((_mel_filters(bands) @ power.T).clip(1e-10))
+    return np.asarray((np.maximum(levels, levels.max() - 8) + 4) / 4)
+
+
+@cache
+def _mel_filters(bands: int) -> Array:
+    """Triangles of equal area on Slaney's scale, which is linear up to 1 kHz."""
+    knee, growth = 15.0, math.log(6.4) / 27
+    mels = np.linspace(0, knee + math.log(RATE / 2 / 1000) / growth, bands + 2)
+    edges = 1000 * np.where(mels < knee, mels / knee, np.exp(growth * (mels - knee)))
+    hertz = np.fft.rfftfreq(_FRAME, 1 / RATE)
+    corners = sliding_window_view(edges, 3)
+    return np.array([np.interp(hertz, c, (0, 2 / (c[2] - c[0]), 0)) for c in corners], np.float32)
