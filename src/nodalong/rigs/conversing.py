@@ -4,14 +4,14 @@ import logging
 from collections.abc import Collection
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, TypeAlias
 
-from pydantic import AfterValidator, Field, JsonValue, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, model_validator
 
 from nodalong.core.rig import Accessory
 from nodalong.files.strict import Strict, folded
 from nodalong.hardware.language_model import LanguageModelClient, endpoint
-from nodalong.sim.language_model import ScriptedModel, ScriptedReply
+from nodalong.sim.language_model import Reply, ScriptedModel
 
 log = logging.getLogger(__name__)
 
@@ -34,14 +34,7 @@ class LanguageModelEntry(Strict):
     options: dict[str, JsonValue] = Field(
         default={}, description="Added to each request, as in {temperature: 0}."
     )
-    replies: tuple[ScriptedReply, ...] = Field(default=(), description="In place of a server.")
-
-    @model_validator(mode="before")
-    @classmethod
-    def _short_forms(cls, given: Any) -> Any:
-        if isinstance(given, list | tuple):
-            return {"replies": given}
-        return {"url": given} if isinstance(given, str) else given
+    replies: tuple[Reply, ...] = Field(default=(), description="In place of a server.")
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
@@ -56,6 +49,18 @@ class LanguageModelEntry(Strict):
 
     def client(self) -> LanguageModelClient:
         return LanguageModelClient(str(self.url), self.model, self.key_variable, self.options)
+
+
+def _short_forms(given: Any) -> Any:
+    if isinstance(given, list | tuple):
+        return {"replies": given}
+    return {"url": given} if isinstance(given, str) else given
+
+
+LanguageModel: TypeAlias = Annotated[
+    LanguageModelEntry,
+    BeforeValidator(_short_forms, json_schema_input_type=LanguageModelEntry | str | list[Reply]),
+]
 
 
 def recogniser_within(name: str, folder: Path) -> str:

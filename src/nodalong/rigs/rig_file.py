@@ -17,6 +17,7 @@ from nodalong.files.yaml import Strict, load_yaml, validated
 from nodalong.hardware.pepper.address import robot_url
 from nodalong.rigs import parts
 from nodalong.rigs.conversing import (
+    LanguageModel,
     LanguageModelEntry,
     check_recogniser,
     recogniser_within,
@@ -239,7 +240,7 @@ class RigFile(Strict):
         min_length=1,
         description="For free speech: tiny, base, small, a folder, FILE.py:NAME or external.",
     )
-    language_model: LanguageModelEntry | None = None
+    language_model: LanguageModel | None = None
     fidelity: Fidelity = Field(
         default="percepts", description="Whether simulated cameras render images."
     )

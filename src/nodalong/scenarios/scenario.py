@@ -15,7 +15,7 @@ from nodalong.core.errors import InputError, unknown_name
 from nodalong.files.strict import spelled
 from nodalong.files.yaml import Document, Strict
 from nodalong.records.recording.reader import Recording
-from nodalong.rigs.conversing import LanguageModelEntry
+from nodalong.rigs.conversing import LanguageModel
 from nodalong.rigs.head_tracks import read_head_track
 from nodalong.rigs.rig_file import SensorName, World
 from nodalong.runtime.plan import TrialProtocol
@@ -51,16 +51,16 @@ class ScenarioFile(Strict):
     )
     people: tuple[PersonScript, ...] = Field(default=(), max_length=20)
     faults: tuple[Fault, ...] = ()
-    language_model: LanguageModelEntry | None = Field(
+    language_model: LanguageModel | None = Field(
         default=None, description="Its scripted replies, or else a server."
     )
     recording: str | None = Field(
         default=None, description="Replay this in place of simulating people."
     )
     expect: tuple[Expectation, ...] = Field(min_length=1)
-    must_pass: Annotated[float, Field(gt=0, le=1), BeforeValidator(_share)] = Field(
-        default=1.0, description="The share of runs that must pass, such as 0.9 or 90%."
-    )
+    must_pass: Annotated[
+        float, Field(gt=0, le=1), BeforeValidator(_share, json_schema_input_type=float | str)
+    ] = Field(default=1.0, description="The share of runs that must pass, such as 0.9 or 90%.")
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:

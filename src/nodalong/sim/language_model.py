@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Callable, Sequence
-from typing import Any, Literal
+from typing import Annotated, Any, Literal, TypeAlias
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field
 
 from nodalong.core.actions import Action, Generate, Progress, Status
 from nodalong.core.clock import Clock
@@ -26,10 +26,14 @@ class ScriptedReply(Strict):
         default=None, description="After any text."
     )
 
-    @model_validator(mode="before")
-    @classmethod
-    def _text_alone(cls, given: Any) -> Any:
-        return {"reply": given} if isinstance(given, str) else given
+
+def _text_alone(given: Any) -> Any:
+    return {"reply": str(given)} if isinstance(given, str | int | float) else given
+
+
+Reply: TypeAlias = Annotated[
+    ScriptedReply, BeforeValidator(_text_alone, json_schema_input_type=ScriptedReply | str)
+]
 
 
 class ScriptedModel:
