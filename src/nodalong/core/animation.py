@@ -43,7 +43,7 @@ class _Gaze:
         self._lag = max(_GAZE_LAG_S, abs(self._gap) / self._speed)
 
     def at(self, time: float) -> float:
-        age = max(time - self._since, 0.0) / self._lag
+        age = (time - self._since) / self._lag if time > self._since else 0.0
         return self._goal + self._gap * math.exp(-age) if age < 12 else self._goal
 
 
@@ -57,6 +57,9 @@ class Animation:
         self._yaw = _Gaze(self._limits[self._profile.pan].speed)
         self._pitch = _Gaze(self._limits[self._profile.tilt].speed)
         self._leaning = [name for name in ("HipPitch", "KneePitch") if name in self._limits]
+        carrying = profile.pan, profile.tilt, "KneePitch", "HipPitch", "HipRoll"
+        self._under_head = [name for name in carrying if name in self._limits]
+        self._note_rest()
 
     def look_at(self, time: float, target: Point | None) -> None:
         yaw = pitch = 0.0
@@ -93,6 +96,16 @@ class Animation:
                 angle += self._curves[joint].at(time)
         return self._limits[name].clamp(angle)
 
+    def head_angles(self, time: float) -> dict[str, float]:
+        """Only the joints that carry the head. Between gestures, only the gaze moves them."""
+        if time < self._head_moves_until:
+            return {name: self.angle(name, time) for name in self._under_head}
+        pan, tilt, limits = self._profile.pan, self._profile.tilt, self._limits
+        angles = self._at_rest.copy()
+        angles[pan] = limits[pan].clamp(angles[pan] + self._yaw.at(time))
+        angles[tilt] = limits[tilt].clamp(angles[tilt] + self._pitch.at(time))
+        return angles
+
     def angles(self, time: float) -> dict[str, float]:
         return {name: self.angle(name, time) for name in self._curves}
 
@@ -105,4 +118,14 @@ class Animation:
             times.append(max(time + offset, times[-1] + shortest + 1e-6))
             angles.append(angle)
         self._curves[name] = _Curve(times, angles, owner)
+        if name in self._under_head:
+            self._note_rest()
         return times[-1]
+
+    def _note_rest(self) -> None:
+        """When the joints under the head will have stopped, and where, before any gaze."""
+        last = {name: self._curves[name].angles[-1] for name in self._under_head}
+        self._head_moves_until = max(self._curves[name].times[-1] for name in last)
+        self._at_rest = {name: self._limits[name].clamp(angle) for name, angle in last.items()}
+        pan, tilt = self._profile.pan, self._profile.tilt
+        self._at_rest |= {pan: last[pan], tilt: sum(last[name] for name in (tilt, *self._leaning))}

@@ -13,6 +13,12 @@ class Clock(simpy.Environment):
     def begin(self) -> None:
         """Mark the end of slow set-up, just before the sensors start."""
 
+    def advance(self, until: float) -> None:
+        """As `run`, which would cost an event and an exception on every tick."""
+        while self.peek() < until:
+            self.step()
+        self._now = until
+
     def stamp(self) -> float:
         """Rig time at this instant, for threads that capture between ticks."""
         return float(self.now)
@@ -28,6 +34,9 @@ class RealTimeClock(simpy.RealtimeEnvironment, Clock):
 
     def begin(self) -> None:
         self.sync()
+
+    def advance(self, until: float) -> None:
+        self.run(until)
 
     def stamp(self) -> float:
         return monotonic() - self.real_start

@@ -3,8 +3,6 @@
 import math
 from collections.abc import Callable
 
-from msgspec.structs import replace
-
 from nodalong.core.geometry import Camera, Pose
 from nodalong.core.profile import RobotProfile
 
@@ -35,7 +33,8 @@ def head_pose(profile: RobotProfile, angle: Callable[[str], float]) -> Pose:
 def on_head(profile: RobotProfile, camera: Camera, head: Pose) -> Camera:
     """A camera that is posed in the head's frame, as it stands in the room."""
     (x, y, z), (nx, ny, nz) = camera.pose.position, profile.neck
-    return replace(camera, pose=_compose(head, camera.pose), rest_position=(nx + x, ny + y, nz + z))
+    pose, rest = _compose(head, camera.pose), (nx + x, ny + y, nz + z)
+    return Camera(camera.width, camera.height, camera.focal, camera.centre, pose, rest)
 
 
 def _compose(head: Pose, mount: Pose) -> Pose:

@@ -20,7 +20,7 @@ class JointLimits:
     rest: float = 0.0
 
     def clamp(self, angle: float) -> float:
-        return min(max(angle, self.low), self.high)
+        return self.low if angle < self.low else self.high if angle > self.high else angle
 
 
 @dataclass(frozen=True)

@@ -44,6 +44,10 @@ class PersonTracker:
 
     def join(self, sensor: str, time: float, percepts: Sequence[Percept]) -> list[Percept]:
         """One sensor's percepts of one moment, with its track numbers replaced by person ids."""
+        if not percepts:
+            return []
+        if len(percepts) == 1 and (face := self._alone(sensor, time, percepts[0])):
+            return [face]
         placed = [track for percept in percepts if (track := self._place(sensor, time, percept))]
         for track in placed:
             if time - track.reviewed >= _REVIEW_S:
@@ -55,6 +59,18 @@ class PersonTracker:
             elif (track := self._track_of(sensor, percept)) and self._leads(track):
                 joined.append(replace(percept, person=track.person))
         return joined
+
+    def _alone(self, sensor: str, time: float, face: Percept) -> Face | None:
+        """The usual frame, at a third of the cost: one face, whose track is known and leads."""
+        if type(face) is not Face:
+            return None
+        track = self._tracks.get(((sensor, Face, face.person < 0), face.person))
+        if not track or time - track.reviewed >= _REVIEW_S:
+            return None
+        if self._faces.get(track.person) is not track:
+            return None
+        track.position, track.seen = face.position, time
+        return face if face.person == track.person else replace(face, person=track.person)
 
     def _track_of(self, sensor: str, percept: Percept) -> _Track | None:
         """A percept with no place of its own, such as an expression, goes with the face or body."""

@@ -100,7 +100,7 @@ class Loop:
             now, rig_time = tick / rate, (first + tick) / rate
             if self._dispatcher.jobs and not clock.paced:
                 self._dispatcher.await_jobs(1 / rate)  # Real work takes real time.
-            clock.run(rig_time + _AFTER_SENSORS_S)
+            clock.advance(rig_time + _AFTER_SENSORS_S)
             inputs = self._due_by(rig_time) if clock.paced else setup.inbox.drain()
             if first:
                 inputs = self._handover.adapt(inputs)

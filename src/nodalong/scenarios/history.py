@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 
 from nodalong.core.actions import Gesture
 from nodalong.core.decisions import Command, Outcome, Step
-from nodalong.core.percepts import Observation
+from nodalong.core.percepts import Face, Observation
 from nodalong.core.truth import TrueAct
 from nodalong.records.recording.messages import Item
 from nodalong.runtime.transcript import Line, Transcript, Utterance
@@ -25,9 +25,12 @@ class History:
         self.paths: set[str] = set()
 
     def __call__(self, tick: int, item: Item) -> None:
-        self.transcript(tick, item)
         if type(item) is Observation:
+            percepts = item.percepts
+            if percepts and (percepts[1:] or type(percepts[0]) is not Face):  # Most say nothing.
+                self.transcript(tick, item)
             return
+        self.transcript(tick, item)
         match item:
             case TrueAct():
                 self.acts.append(item)

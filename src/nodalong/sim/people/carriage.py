@@ -1,6 +1,8 @@
 """A person's body and head before any gesture: walking, swaying, and never quite still."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -26,8 +28,13 @@ class Block:
     """Frames `first` to `first + BLOCK`, both included, so that any time lies between two."""
 
     first: int
-    joints: Array
     heads: list[list[float]]  # x, y, z, yaw, pitch and roll in the terms of `TrueState`.
+    _make_joints: Callable[[], Array]
+
+    @cached_property
+    def joints(self) -> Array:
+        """Made on demand, since most trials look at heads alone."""
+        return self._make_joints()
 
 
 class Carriage:
@@ -63,13 +70,18 @@ class Carriage:
         return self._blocks[first]
 
     def _make(self, first: int) -> Block:
-        joints, heading = self._locomotion.frames(first, BLOCK + 1)
         wander = self._wander(first)
-        # The body sways about the ankles, so the feet stay where they are.
-        joints[..., :2] += (joints[..., 2:] - 0.2).clip(0) * wander[:, None, 3:]
-        head = joints[:, Joint.Head]
-        angles = self._head_angles(head, heading) + self._wanders * wander[:, :3]
-        return Block(first, joints, np.concatenate([head, angles], axis=1).tolist())
+
+        def swayed(which: slice) -> tuple[Array, Array]:
+            joints, heading = self._locomotion.frames(first, BLOCK + 1, which)
+            # The body sways about the ankles, so the feet stay where they are.
+            joints[..., :2] += np.maximum(joints[..., 2:] - 0.2, 0) * wander[:, None, 3:]
+            return joints, heading
+
+        heads, heading = swayed(slice(Joint.Head, Joint.Head + 1))
+        angles = self._head_angles(heads[:, 0], heading) + self._wanders * wander[:, :3]
+        rows = np.concatenate([heads[:, 0], angles], axis=1).tolist()
+        return Block(first, rows, lambda: swayed(slice(None))[0])
 
     def _wander(self, first: int) -> Array:
         start = ((self._phases + self._speeds * first / RATE) % (2 * np.pi)).astype(np.float32)

@@ -44,6 +44,7 @@ class HeadAndFace:
                 start, traits.restlessness, stream(seed, "head motion", name)
             )
         self._parts: list[Part] = [Playback(recording, start, endless=True)] if recording else []
+        self.has_played = recording is not None  # Whether there may be `recorded_units`.
         self._fidget_rng = stream(seed, "fidgets", name)
         self._fidgeter = Mover(traits, self._fidget_rng)
         self._next_fidget = self._fidget_after(0.0)
@@ -64,7 +65,7 @@ class HeadAndFace:
         return self._plan(PlannedMotion(end, (lips,), ActivitySpan("speaking", start, end)))
 
     def play(self, track: HeadTrack, start: float) -> PlannedMotion:
-        playback = Playback(track, start)
+        playback, self.has_played = Playback(track, start), True
         span = ActivitySpan("gesturing", start, playback.end)
         return self._plan(PlannedMotion(playback.end, (playback,), span))
 

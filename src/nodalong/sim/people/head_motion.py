@@ -66,7 +66,8 @@ def _dynamics() -> list[_Dynamics]:
 def _banks() -> tuple[Array, Array]:
     """Noise for poses, and chances for states. Each person reads each from a place of their own."""
     rng = stream(0, "head motion")
-    return rng.standard_normal((_BANK_STEPS[0], 3)), rng.random(_BANK_STEPS[1])
+    noise, chances = rng.standard_normal((_BANK_STEPS[0], 3)), rng.random(_BANK_STEPS[1])
+    return np.r_[noise, noise[:_CHUNK]], np.r_[chances, chances[:_CHUNK]]  # A chunk may wrap.
 
 
 class InvoluntaryMotion:
@@ -126,7 +127,7 @@ class InvoluntaryMotion:
         first = self._first + len(self._poses)
         steps = np.empty((ORDER + _CHUNK, 6))
         noise, chances = (
-            bank.take(range(first + offset, first + offset + _CHUNK), axis=0, mode="wrap")
+            bank[(first + offset) % (len(bank) - _CHUNK) :][:_CHUNK]
             for bank, offset in zip(_banks(), self._offsets, strict=True)
         )
         steps[:ORDER, :3], steps[:ORDER, 3:], steps[ORDER:, :3] = 0, self._degrees[-ORDER:], noise

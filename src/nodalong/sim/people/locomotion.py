@@ -51,19 +51,19 @@ class Locomotion:
     def forget_after(self, time: float) -> None:
         self.walks = [walk for walk in self.walks if walk.start <= time]
 
-    def frames(self, first: int, count: int) -> tuple[Array, Array]:
-        """Joints (count, 25, 3) and headings (count,). Between walks the last pose is held."""
-        joints, headings = np.empty((count, 25, 3)), np.empty(count)
+    def frames(self, first: int, count: int, which: slice) -> tuple[Array, Array]:
+        """Joints (count, which, 3) and headings (count,). Between walks the last pose is held."""
+        joints, headings = np.empty((count, len(range(25)[which]), 3)), np.empty(count)
         begun = [walk for walk in self.walks if walk.first < first + count]
         current = max((i for i, walk in enumerate(begun) if walk.first <= first), default=0)
         if not begun:
             # Any walk from the starting stance opens with the standing pose.
             standing, heading = (self.walks[0] if self.walks else self._shuffle).frames
-            joints[:], headings[:] = standing[0], heading[0]
+            joints[:], headings[:] = standing[0, which], heading[0]
         for i, walk in enumerate(begun[current:]):
             since = max(walk.first - first, 0) if i else 0
             indices = np.arange(first + since, first + count) - walk.first
-            joints[since:] = walk.frames[0].take(indices, axis=0, mode="clip")
+            joints[since:] = walk.frames[0][:, which].take(indices, axis=0, mode="clip")
             headings[since:] = walk.frames[1].take(indices, mode="clip")
         return joints, headings
 

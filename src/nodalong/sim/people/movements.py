@@ -45,7 +45,8 @@ class Movement:
         return before + (self.values[i] - before) * (1 - math.cos(math.pi * share)) / 2
 
     def add_to(self, channels: list[float], time: float) -> None:
-        channels[self.channel] += self.at(time)
+        if self.times[0] < time < self.times[-1]:
+            channels[self.channel] += self.at(time)
 
 
 @dataclass(frozen=True)

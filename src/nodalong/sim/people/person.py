@@ -126,13 +126,13 @@ class SimulatedPerson:
         channels = [yaw, pitch, roll, self._expression.resting_smile, 0.0]
         self.head.add_to(channels, time)
         yaw, pitch, roll, smile, lips = channels
-        state = TrueState(time, self.name, (x, y, z), yaw, pitch, roll, min(smile, 1.0))
+        state = TrueState(time, self.name, (x, y, z), yaw, pitch, roll, smile if smile < 1 else 1.0)
         self._latest = state, lips
         return state
 
     def lips(self, time: float) -> float:
         """How far speech has opened them, from 0 to 1."""
-        return self._latest[1] if self.state(time) and self._latest else 0.0
+        return self._latest[1] if self.speech and self.state(time) and self._latest else 0.0
 
     def posture(self, time: float) -> Posture | None:
         if (state := self.state(time)) is None:

@@ -50,7 +50,7 @@ class KinematicBody:
         return self._animation.angle(joint, self._clock.now)
 
     def head(self) -> Pose:
-        return head_pose(self._profile, self.angle)
+        return head_pose(self._profile, self._animation.head_angles(self._clock.now).__getitem__)
 
     def links(self) -> dict[str, Pose]:
         links = leg_poses(self.angle("KneePitch"), self.angle("HipPitch"), self.angle("HipRoll"))

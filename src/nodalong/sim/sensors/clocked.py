@@ -37,5 +37,5 @@ class ClockedSensor(ABC):
         for frame in count(1):
             if not self._running:
                 return
-            emit(self.read(clock.now))
-            yield clock.timeout(began + frame / self.rate - clock.now)
+            emit(self.read(now := clock.now))
+            yield simpy.Timeout(clock, began + frame / self.rate - now)

@@ -77,16 +77,19 @@ class _Reader:
         return self._depth.face(sighting, self.track, self._last_lit)
 
     def face(self, sighting: FaceView, light: float) -> Face:
-        _, state, _, column, row, width = sighting
+        state, column, row, width = sighting.state, sighting.column, sighting.row, sighting.width
         yaw, pitch, roll, smile, dx, dy, dz = next(self._noise)
         bias, gain = self._bias, self._gain
-        size = self._noisiness * max(_NOISE_WIDTH / (width * light), 1.0) ** 0.2
-        settling = min((state.time - self.last_seen) / _DIP_TIME, 1.0)
-        self._dip += settling * (self._full_dip * state.smile - self._dip)
+        size = self._noisiness
+        if width * light < _NOISE_WIDTH:
+            size *= (_NOISE_WIDTH / (width * light)) ** 0.2
+        if state.smile or self._dip:
+            settling = min((state.time - self.last_seen) / _DIP_TIME, 1.0)
+            self._dip += settling * (self._full_dip * state.smile - self._dip)
         self.last_seen = self._last_lit = state.time
         x, y, z = state.position
         person = self._person
-        recorded = person.head.recorded_units(state.time)
+        recorded = person.head.recorded_units(state.time) if person.head.has_played else None
         return Face(
             state.time,
             self.track,
@@ -95,8 +98,10 @@ class _Reader:
             gain[1] * state.pitch + bias[1] + size * pitch + self._dip,
             gain[2] * state.roll + bias[2] + size * roll,
             1 / (1 + math.exp((self._smile_middle - state.smile - size * smile) / _SMILE_WIDTH)),
-            box=(column - width / 2, row - width / 2, width, width),
-            action_units=self._mouth.read(person.lips(state.time), state.smile, recorded, size),
+            1.0,
+            (column - width / 2, row - width / 2, width, width),
+            None,
+            self._mouth.read(person.lips(state.time), state.smile, recorded, size),
         )
 
 

@@ -23,12 +23,12 @@ class MouthPercepts:
         self._noise = rows_of(Drift(2, _NOISE_CORRELATION, rng), _NOISE)
 
     def read(
-        self, opening: float, smile: float, recorded: dict[str, float], noisiness: float
+        self, opening: float, smile: float, recorded: dict[str, float] | None, noisiness: float
     ) -> dict[str, float]:
         lips, jaw = next(self._noise)
         lips = noisiness * lips + self._gains[0] * opening
         jaw = noisiness * jaw + self._gains[1] * opening
-        if smile > _PARTS_FROM and "AU25" not in recorded:
+        if smile > _PARTS_FROM and "AU25" not in (recorded or ()):
             breadth = (smile - _PARTS_FROM) / (1 - _PARTS_FROM)
             lips, jaw = lips + _IN_A_SMILE[0] * breadth, jaw + _IN_A_SMILE[1] * breadth
         if not recorded:

@@ -43,7 +43,8 @@ class SimulatedFaceTemperatures(ClockedSensor):
     def read(self, time: float) -> Observation:
         error = self._offset + next(self._drift)[0]
         tracks, found = {}, []
-        for who, state, distance, *_ in self._sight.faces(time):
+        for view in self._sight.faces(time):
+            who, state, distance = view.who, view.state, view.distance
             if distance > _FURTHEST or abs(state.yaw) > _FURTHEST_TURN:
                 continue
             self._count += who not in self._tracks

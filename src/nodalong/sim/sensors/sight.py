@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+
+import msgspec
 
 from nodalong.core.geometry import Camera
 from nodalong.core.truth import TrueState
@@ -12,7 +13,7 @@ FACE_WIDTH = 0.16
 _HEAD_RADIUS, _HALF_SHOULDERS, _SHOULDERS_BELOW = 0.11, 0.22, 0.2
 
 
-class FaceView(NamedTuple):
+class FaceView(msgspec.Struct, frozen=True):
     who: int  # An index into the people.
     state: TrueState
     distance: float  # Along the optical axis.
@@ -28,6 +29,9 @@ class Sight:
 
     def faces(self, time: float) -> list[FaceView]:
         """Heads that are inside the picture and behind nobody, whichever way they are turned."""
+        if len(self._people) == 1:
+            state = self._people[0].state(time)
+            return [alone] if state and (alone := _project(self._camera(), 0, state)) else []
         states = [person.state(time) for person in self._people]
         if not any(states):
             return []
@@ -50,8 +54,9 @@ def _project(camera: Camera, who: int, state: TrueState) -> FaceView | None:
     x, y = cos * x + sin * y, cos * y - sin * x
     cos, sin = math.cos(pose.pitch), math.sin(pose.pitch)
     x, z = cos * x - sin * z, cos * z + sin * x
-    cos, sin = math.cos(pose.roll), math.sin(pose.roll)
-    y, z = cos * y + sin * z, cos * z - sin * y
+    if pose.roll:
+        cos, sin = math.cos(pose.roll), math.sin(pose.roll)
+        y, z = cos * y + sin * z, cos * z - sin * y
     if x < 2 * _HEAD_RADIUS:
         return None
     scale = camera.focal / x
