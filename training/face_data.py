@@ -21,6 +21,7 @@ from nodalong.perception.face.mesh import FaceMesh, FittedMesh
 
 GENKI_CREDIT = "http://mplab.ucsd.edu, The MPLab GENKI-4K Dataset"
 GENKI_TERMS = "GENKI-4K asks for acknowledgement and has no formal licence. No image is included."
+POINTING_CREDIT = "Pointing'04 (Gourier, Hall and Crowley, ICPR workshop, Cambridge, 2004)"
 
 
 def images(folder: Path) -> Iterator[tuple[str, Array]]:
@@ -54,3 +55,14 @@ def genki_meshes(data: Path) -> Iterator[tuple[dict[str, str], Array, FittedMesh
             mesh = network.settle(color, max(found, key=lambda d: d.region.size * d.score).region)
             if mesh.presence > 0:
                 yield row, color, mesh
+
+
+def pointing_meshes(data: Path) -> Iterator[tuple[dict[str, str], FittedMesh]]:
+    """The labels and mesh of each Pointing'04 image in which a face is found, to a tilt of 60°."""
+    near, far, network = FaceDetector.short_range(), FaceDetector.full_range(), FaceMesh()
+    for row, color in labelled(data / "pointing04"):
+        if abs(int(row["tilt"])) <= 60:
+            view = whole(color.shape[1], color.shape[0])
+            found = near.detect(color, view, 0.3) or far.detect(color, view, 0.3)
+            if found and (mesh := network.settle(color, found[0].region)).presence > 0:
+                yield row, mesh

@@ -33,7 +33,7 @@ from nodalong.sim.people.person import SimulatedPerson
 from nodalong.sim.people.script import PersonScript
 from tests.records.readers.test_head_table import ANGLES
 from tests.records.readers.test_openface import FULL
-from tests.records.readers.test_skeletons import bvh, kinectron
+from tests.records.readers.test_skeletons import azure_kinect, bvh, kinectron
 from tests.records.readers.test_thermal_files import IMAGES, LAYOUTS
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "15"))
@@ -218,6 +218,7 @@ PARSERS = {
     "skeleton table": read("a.csv", skeleton_table),
     "BVH": read("a.bvh", bvh),
     "skeleton JSON": read("a.json", lambda: kinectron(walk())),
+    "Azure Kinect": read("a.json", lambda: azure_kinect(walk())),
     "OpenFace": read("a.csv", lambda: FULL),
     "head angles": read("a.csv", lambda: ANGLES),
     "thermal grids": read("a.csv", lambda: LAYOUTS["captions"]),

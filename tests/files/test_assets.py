@@ -1,10 +1,14 @@
 import hashlib
+import shutil
 import zipfile
+from dataclasses import replace
 
 import pytest
 
 from nodalong import NodalongError
-from nodalong.files.assets import Wheel, unpacked
+from nodalong.files.assets import MEDIAPIPE, Wheel, digest_of, is_damaged, mend, unpacked
+from nodalong.perception.network import Network
+from nodalong.rigs.doctor.machine import check_machine
 
 
 @pytest.fixture
@@ -24,7 +28,7 @@ def local_wheel(tmp_path, monkeypatch):
 
 def test_only_the_wanted_files_are_kept_and_they_are_fetched_once(local_wheel):
     digest = hashlib.sha256(local_wheel.read_bytes()).hexdigest()
-    wheel = Wheel("meshes", "1.0", digest, ("*.obj",))
+    wheel = Wheel("meshes", "1.0", digest, ("*.obj",), "")
     folder = unpacked(wheel)
     local_wheel.unlink()
     assert [path.name for path in unpacked(wheel).rglob("*.*")] == ["head.obj"]
@@ -33,5 +37,31 @@ def test_only_the_wanted_files_are_kept_and_they_are_fetched_once(local_wheel):
 
 def test_a_wheel_with_another_hash_is_refused(local_wheel):
     with pytest.raises(NodalongError, match="SHA-256"):
-        unpacked(Wheel("meshes", "1.0", "0" * 64, ("*.obj",)))
+        unpacked(Wheel("meshes", "1.0", "0" * 64, ("*.obj",), ""))
     assert not list(local_wheel.parent.rglob("head.obj"))
+
+
+def test_a_changed_file_is_noticed_and_fetched_again(local_wheel):
+    digest = hashlib.sha256(local_wheel.read_bytes()).hexdigest()
+    wheel = Wheel("meshes", "1.0", digest, ("*.obj",), "")
+    head = unpacked(wheel) / "meshes" / "head.obj"
+    wheel = replace(wheel, contents=digest_of(wheel))
+    head.with_name("._head.obj").touch()
+    assert not is_damaged(wheel)
+    head.write_text("v 0 0 1")
+    assert is_damaged(wheel)
+    mend(wheel)
+    assert head.read_text() == "v 0 0 0"
+
+
+def test_a_network_with_damaged_weights_is_refused_and_fails_the_doctor(tmp_path, monkeypatch):
+    whole = unpacked(MEDIAPIPE)
+    assert not is_damaged(MEDIAPIPE)
+    monkeypatch.setenv("NODALONG_ASSETS", str(tmp_path))
+    shutil.copytree(whole, MEDIAPIPE.folder)
+    with next(tmp_path.rglob("face_landmark.tflite")).open("r+b") as file:
+        file.seek(600_000)
+        file.write(bytes(1000))
+    with pytest.raises(NodalongError, match=r"damaged.*nodalong assets"):
+        Network("face_landmark/face_landmark")
+    assert next(c for c in check_machine(tmp_path) if c.name == "assets").status == "fail"

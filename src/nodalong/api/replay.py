@@ -65,7 +65,11 @@ def replay(
         plan = dataclasses.replace(
             plan, settings=amended(plan.settings, load_yaml(settings, Settings))
         )
-    perception = Perception(_appraiser(opened, model)) if perceive or model else None
+    perception = None
+    if perceive or model:  # The dark is read from depth again only if it was then.
+        read_depth = shipped_model(DEFAULT_POSE).sha256 in opened.header.models.values()
+        real_people = opened.header.real_people and not read_depth
+        perception = Perception(_appraiser(opened, model), real_people=real_people)
     robot = SimulatedPepper(profile=opened.header.profile)
     found = compare(opened, plan, robot, perception, images=perceive)
     return ReplayResult(
@@ -83,7 +87,7 @@ def _appraiser(recording: Recording, model: Path | str | None) -> EmotionEstimat
     """Emotion is inferred again only if it was then."""
     if model:
         return EmotionEstimator(load_recogniser(Path(model)))
-    pose = shipped_model(DEFAULT_POSE).sha256  # Every camera has it, and it judges no emotion.
+    pose = shipped_model(DEFAULT_POSE).sha256  # It judges no emotion.
     models = recording.header.models
     used = {name: sha for name, sha in models.items() if recogniser_class(name) and sha != pose}
     if not used:

@@ -32,6 +32,7 @@ class Face(Value, frozen=True):
     box: Box | None = None
     landmarks: Array | None = None
     action_units: dict[str, float] | None = None  # "AU12" and so on, from 0 to 5
+    mouth_covered: bool = False  # As by a mask. `smile` is then 0, and says nothing.
 
 
 class Body(Value, frozen=True):

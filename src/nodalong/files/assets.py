@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -33,10 +34,20 @@ _PIP_FLAGS = [
 
 @dataclass(frozen=True)
 class Wheel:
+    """Where assets come from. `sha256` is of the wheel, and `contents` is its `digest_of`."""
+
     name: str
     version: str
     sha256: str
     members: tuple[str, ...]
+    contents: str
+
+    @property
+    def folder(self) -> Path:
+        return cache_folder() / f"{self.name}-{self.version}"
+
+    def has(self, member: str) -> bool:
+        return any(fnmatch(member, pattern) for pattern in self.members)
 
 
 MEDIAPIPE = Wheel(
@@ -44,6 +55,7 @@ MEDIAPIPE = Wheel(
     "0.10.21",
     "05dc4a9e593655a79558d05d6227d31018c2537a4bd3362b51e230cf22aecfe3",
     ("mediapipe/modules/face_*.tflite", "mediapipe/modules/pose_*.tflite", "*/LICENSE*"),
+    "6f7836f87da45627503c562c85091be130cb7e13678f1207d163261ea7143c95",
 )
 ANNY = Wheel(
     "anny",
@@ -57,8 +69,10 @@ ANNY = Wheel(
         "anny/data/faceunits01/*.target",
         "*/LICENSE*",
     ),
+    "ed0af5c0a7971a64e91a8ae3c9c345569a36ff7e4ef0d8b4d654b9ea231b9e83",
 )
 WHEELS = (MEDIAPIPE, ANNY)
+CURE = "Run `nodalong assets` while online to fetch it again."
 
 
 def cache_folder() -> Path:
@@ -68,7 +82,7 @@ def cache_folder() -> Path:
 
 def unpacked(wheel: Wheel) -> Path:
     """The folder that holds a wheel's assets under their paths in the wheel, fetched if need be."""
-    folder = cache_folder() / f"{wheel.name}-{wheel.version}"
+    folder = wheel.folder
     if not folder.is_dir():
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(folder.parent / f"{folder.name}.lock"):
@@ -77,15 +91,41 @@ def unpacked(wheel: Wheel) -> Path:
     return folder
 
 
+def digest_of(wheel: Wheel) -> str:
+    """One hash of the names and bytes of a wheel's members in the cache."""
+    files = {path.relative_to(wheel.folder).as_posix(): path for path in wheel.folder.rglob("*")}
+    digest = hashlib.sha256()
+    for name, path in sorted(files.items()):
+        # A copy made on a Mac has a hidden file beside each one.
+        if wheel.has(name) and path.is_file() and not path.name.startswith("."):
+            digest.update(name.encode() + hashlib.sha256(path.read_bytes()).digest())
+    return digest.hexdigest()
+
+
+def is_damaged(wheel: Wheel) -> bool:
+    """Whether it was fetched, and a file has since been changed or lost."""
+    return wheel.folder.is_dir() and digest_of(wheel) != wheel.contents
+
+
+def mend(wheel: Wheel) -> None:
+    """Fetch it if it is missing or damaged. What is there stays until the new copy is whole."""
+    if is_damaged(wheel):
+        log.warning("%s is damaged", wheel.folder)
+        with FileLock(wheel.folder.parent / f"{wheel.folder.name}.lock"):
+            _fetch(wheel, wheel.folder)
+    unpacked(wheel)
+
+
 def _fetch(wheel: Wheel, folder: Path) -> None:
-    log.info("Fetching %s %s into %s (first use only)", wheel.name, wheel.version, folder.parent)
+    log.info("Fetching %s %s into %s", wheel.name, wheel.version, folder.parent)
     with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
         archive = _download(wheel, Path(scratch))
         if hashlib.sha256(archive.read_bytes()).hexdigest() != wheel.sha256:
             raise NodalongError(f"{archive.name} has the wrong SHA-256. Check pip's index setting.")
         with zipfile.ZipFile(archive) as files:
-            wanted = [n for n in files.namelist() if any(fnmatch(n, m) for m in wheel.members)]
+            wanted = [name for name in files.namelist() if wheel.has(name)]
             files.extractall(Path(scratch, "unpacked"), wanted)
+        shutil.rmtree(folder, ignore_errors=True)
         Path(scratch, "unpacked").rename(folder)
 
 

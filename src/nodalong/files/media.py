@@ -27,7 +27,8 @@ VIDEO_SUFFIXES = frozenset(
     | {".mts", ".ogv", ".ts", ".webm", ".wmv"}
 )
 IMAGE_SUFFIXES = frozenset(
-    {".avif", ".bmp", ".jfif", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
+    {".avif", ".bmp", ".heic", ".heif", ".hif", ".jfif", ".jpeg", ".jpg", ".pgm", ".png", ".ppm"}
+    | {".tif", ".tiff", ".webp"}
 )
 MAX_PIXELS = 120_000_000
 # A guess, along the longer side: files do not say, and webcams and phones are mostly 55 to 75°.
@@ -45,8 +46,10 @@ def assumed_camera(color: Array, pose: Pose = _ORIGIN) -> Camera:
 
 def read_image(path: Path) -> ColorFrame:
     """A still image, turned as its EXIF tag says, with anything transparent on white."""
+    from pi_heif import register_heif_opener
     from PIL import Image, ImageOps
 
+    register_heif_opener()  # For any name: phones and messengers also call such a file .jpg.
     _check_present(path)
     try:
         with quiet_stderr(), warnings.catch_warnings(action="ignore"), Image.open(path) as image:
@@ -54,7 +57,7 @@ def read_image(path: Path) -> ColorFrame:
             color = _rgb(ImageOps.exif_transpose(image))
     except Image.DecompressionBombError as error:
         raise _too_large(path) from error
-    except (OSError, SyntaxError, ValueError) as error:
+    except (EOFError, OSError, RuntimeError, SyntaxError, ValueError) as error:
         raise InputError(f"{path} is not an image, or is damaged or cut short") from error
     return ColorFrame(_SENSOR, 0.0, assumed_camera(color), color)
 
@@ -79,6 +82,19 @@ def read_video(path: Path) -> Generator[ColorFrame, None, None]:
             color: Array = reformatter.reformat(frame, width, format="rgb24").to_ndarray()
             color = np.ascontiguousarray(np.rot90(color[::-1] if mirrored else color, turns))
             yield ColorFrame(_SENSOR, time, assumed_camera(color), color)
+
+
+def is_sound_only(path: Path) -> bool:
+    """Whether a file that is named as a video has sound, and no picture but perhaps a cover."""
+    import av
+
+    try:
+        with open_container(path) as container:
+            cover = av.stream.Disposition.attached_pic
+            pictures = [video for video in container.streams.video if not video.disposition & cover]
+            return bool(container.streams.audio) and not pictures
+    except av.FFmpegError:
+        return False
 
 
 def _open_video(path: Path) -> "av.container.InputContainer":

@@ -20,16 +20,18 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 SOUND_SUFFIXES = frozenset(
-    {".aac", ".aif", ".aiff", ".amr", ".au", ".caf", ".flac", ".m4a", ".mka", ".mp3", ".oga"}
-    | {".ogg", ".opus", ".w64", ".wav", ".wma"}
+    {".aac", ".aif", ".aiff", ".amr", ".au", ".caf", ".flac", ".m4a", ".m4b", ".mka", ".mp3"}
+    | {".oga", ".ogg", ".opus", ".w64", ".wav", ".weba", ".wma"}
 )
 RATE = 16_000
 MAX_CLIP_SECONDS = 600
+_SILENT_SHARE = 0.1  # Of the liveliest track.
+_STEP = RATE // 10
 _SENSOR = "microphone"
 
 
 def read_sound(path: Path, *, optional: bool = False) -> Generator[AudioBlock, None, None]:
-    """The first sound track, a second at a time, timed from the first picture if there is one.
+    """The first track that is not silent, a second at a time, timed from any first picture.
 
     A file that is damaged or cut short gives the sound that it has, and a warning. With
     `optional`, a file that has no sound track gives nothing.
@@ -44,7 +46,7 @@ def read_sound(path: Path, *, optional: bool = False) -> Generator[AudioBlock, N
     with container:
         tracks = [track for track in container.streams.audio if track.codec_context is not None]
         time, heard = 0.0, False
-        for track in tracks[:1]:
+        for track in [tracks[_first_heard(path, tracks)]] if tracks else []:
             time = _start(track) - _start((container.streams.video or tracks)[0])
             for channels in _resampled(_decoded(path, container, track)):
                 time, heard = time + channels.shape[1] / RATE, True
@@ -66,6 +68,28 @@ def read_clip(path: Path) -> AudioBlock:
             raise InputError(f"{path} is over the limit of {MAX_CLIP_SECONDS} s for one example")
         blocks.append(block)
     return AudioBlock(_SENSOR, blocks[-1].time, RATE, np.concatenate([b.samples for b in blocks]))
+
+
+def _first_heard(path: Path, tracks: list["av.AudioStream"]) -> int:
+    """A camera or a screen recorder writes a track for each input, even one that was unplugged."""
+    if len(tracks) == 1:
+        return 0
+    swings = [_swing(path, track.index) for track in tracks]
+    first = next(n for n, swing in enumerate(swings) if swing >= _SILENT_SHARE * max(swings))
+    log.info("%s has %d sound tracks: using track %d", path, len(tracks), first + 1)
+    return first
+
+
+def _swing(path: Path, index: int) -> float:
+    """How far a track's level moves, which in silence, hiss and hum is next to nothing."""
+    with open_container(path) as container:
+        track = next(track for track in container.streams.audio if track.index == index)
+        levels = [
+            part.std()
+            for channels in _resampled(_decoded(path, container, track))
+            for part in _mono(channels)[: channels.shape[1] // _STEP * _STEP].reshape(-1, _STEP)
+        ]
+    return float(np.nan_to_num(np.std(levels[2:-2]))) if len(levels) > 4 else 0.0
 
 
 def _start(stream: "av.stream.Stream") -> float:

@@ -23,16 +23,25 @@ log = logging.getLogger(__name__)
 BLACK, DIM = 8, 50
 _FRESH_S = 0.25  # After a longer gap, the head may really have turned.
 _SETTLING_S = 4.0
+_TOO_DARK = (
+    "It is too dark for %s to see faces. `--model default-pose` reads heads from its depth, "
+    "but was fitted to simulated people only."
+)
 
 
 class CameraDecoder:
-    """Gives a frame to the colour or the depth decoder. Tracks from depth have negative numbers."""
+    """Gives a frame to the colour or the depth decoder. Tracks from depth have negative numbers.
 
-    def __init__(self, pose: Recogniser[Any] | None = None) -> None:
+    `pose` reads heads in the dark. Without it, the dark shows nobody.
+    """
+
+    def __init__(self, pose: Recogniser[Any] | None = None, *, named: bool = False) -> None:
         self.dark = False  # Whether the last frame was read from its depth.
-        self._colour, self._depth = FaceDecoder(), DepthDecoder(pose)
-        self.model_hashes = self._colour.model_hashes | self._depth.model_hashes
-        self._expects_depth = pose is not None
+        self._colour, self._depth = FaceDecoder(cuts=False), DepthDecoder(pose) if pose else None
+        self.model_hashes = self._colour.model_hashes.copy()
+        self.model_hashes |= self._depth.model_hashes if self._depth else {}
+        self._expects_depth = named
+        self._told_of_dark = False
         self._searched: tuple[ColorFrame, list[DepthHead]] | None = None
         self._last: dict[int, tuple[Face, bool]] = {}  # By person, and whether it was dark.
         self._steps: dict[int, tuple[float, Array]] = {}
@@ -43,6 +52,11 @@ class CameraDecoder:
             log.warning("dmp-pose reads depth, and %s sent an image without any", frame.sensor)
         level = math.inf if frame.depth is None else np.median(frame.color[::16, ::16])
         faces = self._colour.decode(frame) if level >= BLACK else []
+        if self._depth is None:
+            if level < BLACK and not self._told_of_dark:
+                self._told_of_dark = True
+                log.warning(_TOO_DARK, frame.sensor)
+            return faces
         self.dark = bool(level < DIM and not faces)
         if not self.dark:
             return faces

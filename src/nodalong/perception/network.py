@@ -6,8 +6,17 @@ import numpy as np
 
 from nodalong.core.errors import NodalongError
 from nodalong.core.value import Array
-from nodalong.files.assets import MEDIAPIPE, unpacked
+from nodalong.files.assets import CURE, MEDIAPIPE, unpacked
 from nodalong.files.quiet import quiet_stderr
+
+# How each SHA-256 begins. A network with damaged weights still runs, and gives wrong answers.
+_HASHES = {
+    "face_detection_full_range_sparse": "2c3728e6da56f21e21a320433396fb06",
+    "face_detection_short_range": "bbff11cebd1eb27a1e004cae0b0e63ec",
+    "face_landmark": "1055cb9d4a9ca8b8c688902a3a519431",
+    "pose_detection": "9ba9dd3d42efaaba86b4ff0122b06f29",
+    "pose_landmark_full": "e9a5c5cb17f736fafd4c2ec1da3b3d33",
+}
 
 
 class Network:
@@ -21,16 +30,14 @@ class Network:
         from ai_edge_litert.interpreter import Interpreter
 
         path = unpacked(MEDIAPIPE) / "mediapipe" / "modules" / f"{name}.tflite"
-        try:
-            content = path.read_bytes()
-            with quiet_stderr():  # LiteRT announces its delegate.
-                self._interpreter = Interpreter(model_content=content, num_threads=1)
-                self._interpreter.allocate_tensors()
-        except (OSError, ValueError) as error:
-            cure = f"Delete {unpacked(MEDIAPIPE)} and run `nodalong assets`."
-            raise NodalongError(f"{path.name} is missing or damaged. {cure}") from error
+        content = path.read_bytes() if path.is_file() else b""
         self.name = path.stem
         self.sha256 = hashlib.sha256(content).hexdigest()
+        if not self.sha256.startswith(_HASHES[self.name]):
+            raise NodalongError(f"{path} is missing or damaged. {CURE}")
+        with quiet_stderr():  # LiteRT announces its delegate.
+            self._interpreter = Interpreter(model_content=content, num_threads=1)
+            self._interpreter.allocate_tensors()
         (image,) = self._interpreter.get_input_details()
         self.size = int(image["shape"][1])
         self._input = self._interpreter.tensor(image["index"])

@@ -12,6 +12,7 @@ from nodalong.core.geometry import Camera
 from nodalong.core.percepts import Body, EmotionScores, Face, Observation, Percept
 from nodalong.core.samples import AudioBlock, ColorFrame, Sample, SkeletonFrame, ThermalFrame
 from nodalong.perception.appraisal import EmotionEstimator
+from nodalong.perception.recognisers import default_pose
 from nodalong.perception.tracking import PersonTracker, head_of
 
 if TYPE_CHECKING:
@@ -30,6 +31,7 @@ class Perception:
     For one thread at a time. Models for the `cameras` and `microphones` are loaded ahead of use.
     Without an `appraiser`, no emotion is inferred, and none that a sensor reports is passed on.
     Keep `robot_speaking` and `robot_line` up to date, so that the robot's own voice is ignored.
+    With `real_people`, a model that was fitted to simulated ones is used only if it was named.
     """
 
     def __init__(
@@ -38,7 +40,10 @@ class Perception:
         cameras: Collection[str] = (),
         microphones: Collection[str] = (),
         speech: SpeechDecoder | None = None,
+        *,
+        real_people: bool = True,
     ) -> None:
+        self._real_people = real_people
         self.robot_speaking, self.robot_line = False, ""
         self._speech = speech
         self._appraiser = appraiser
@@ -113,8 +118,9 @@ class Perception:
         if sensor not in self._face_decoders:
             from nodalong.perception.camera import CameraDecoder
 
-            pose = self._appraiser.panel.pose if self._appraiser else None
-            self._face_decoders[sensor] = CameraDecoder(pose)
+            named = self._appraiser.panel.pose if self._appraiser else None
+            pose = named or (None if self._real_people else default_pose())
+            self._face_decoders[sensor] = CameraDecoder(pose, named=named is not None)
         return self._face_decoders[sensor]
 
     def _voice_decoder(self, sensor: str, appraiser: EmotionEstimator) -> VoiceDecoder:

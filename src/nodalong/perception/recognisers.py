@@ -59,7 +59,9 @@ def recogniser_class(method: str) -> type[Recogniser[Any]] | None:
 
 
 def load_recogniser(path: Path) -> Recogniser[Any]:
-    """Open a model file with the method that its card names."""
+    """Open a model file with the method that its card names. `default-pose` is the shipped one."""
+    if str(path) == "default-pose":
+        return default_pose()
     model = load_model(path)
     method = model.card.method
     if (recogniser := recogniser_class(method)) is None:

@@ -72,6 +72,11 @@ class PersonTracker:
         track.position, track.seen = face.position, time
         return face if face.person == track.person else replace(face, person=track.person)
 
+    def part(self) -> None:
+        """After a cut in a video, no new track is joined to one from before it."""
+        for track in self._tracks.values():
+            track.seen -= _MEMORY_S
+
     def _track_of(self, sensor: str, percept: Percept) -> _Track | None:
         """A percept with no place of its own, such as an expression, goes with the face or body."""
         own = type(percept)

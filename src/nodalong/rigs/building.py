@@ -89,7 +89,7 @@ def build(
                 with_robot_faults(robot, rig.faults, stream(seed, "faults", "robot")),
                 [part for part in (speech, model) if part],
             ),
-            Perception(appraiser, cameras, microphones, speech),
+            Perception(appraiser, cameras, microphones, speech, real_people=real_people),
             real_people,
             rendered and not real_people if keep_media is None else keep_media,
             simulator.image_sizes,

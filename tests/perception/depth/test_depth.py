@@ -1,4 +1,5 @@
 import math
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -17,7 +18,7 @@ from nodalong.perception.depth.decoder import DepthDecoder
 from nodalong.perception.depth.dmp import Pattern, dmp
 from nodalong.perception.depth.finder import find_heads
 from nodalong.perception.pipeline import Perception
-from nodalong.perception.recognisers import default_pose
+from nodalong.perception.recognisers import default_pose, load_recogniser
 from nodalong.sim.faults import Fault, with_faults
 from nodalong.sim.people.person import SimulatedPerson
 from nodalong.sim.people.script import PersonScript
@@ -98,7 +99,7 @@ def test_the_back_of_a_head_is_no_face():
 
 def test_a_nod_in_a_blackout_is_the_same_persons_and_the_light_makes_no_jump(blackout):
     person, frames = blackout
-    perception = Perception()
+    perception = Perception(real_people=False)
     faces = [face for frame in frames for face in faces_in(perception.observe(frame))]
     assert len(faces) == len(frames)
     assert len({face.person for face in faces}) == 1
@@ -111,7 +112,15 @@ def test_a_nod_in_a_blackout_is_the_same_persons_and_the_light_makes_no_jump(bla
 
 
 def test_without_depth_the_dark_shows_nobody(blackout):
-    assert not Perception().observe(changed(blackout[1][10], depth=None)).percepts
+    assert not Perception(real_people=False).observe(changed(blackout[1][10], depth=None)).percepts
+
+
+def test_real_people_are_read_in_the_dark_only_by_a_model_that_was_named(blackout, caplog):
+    frame = blackout[1][10]
+    assert not Perception().observe(frame).percepts
+    assert "--model default-pose" in caplog.text
+    named = EmotionEstimator(load_recogniser(Path("default-pose")))
+    assert faces_in(Perception(named).observe(frame))
 
 
 def test_a_named_pose_model_reads_the_dark_and_says_once_when_it_has_no_depth(blackout, caplog):
@@ -135,7 +144,9 @@ def test_expression_and_pose_share_one_descriptor_in_a_live_frame(blackout, monk
     card = changed(
         default_pose().model.card, method="dmp-svm", labels=moods, settings=dict(options)
     )
-    perception = Perception(EmotionEstimator(DMP_SVM.recogniser(ModelFile(card, arrays))))
+    perception = Perception(
+        EmotionEstimator(DMP_SVM.recogniser(ModelFile(card, arrays))), real_people=False
+    )
     calls = []
     monkeypatch.setattr(head_module, "dmp", lambda *given: calls.append(1) or dmp(*given))
     percepts = [p for frame in frames[6:24] for p in perception.observe(frame).percepts]

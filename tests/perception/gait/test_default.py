@@ -163,3 +163,20 @@ def test_the_default_needs_no_heavy_library():
         "print(sorted({'scipy', 'sklearn', 'torch', 'numba'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
+
+
+@pytest.mark.parametrize(
+    "how",
+    [
+        {"period": 0.72, "knees": 1.0, "speed": 0},  # On a treadmill, with the arms down.
+        {"period": 0.92, "knees": 0.9, "elbows": 1.7, "speed": 1.5},  # A heavy jog.
+        {"period": 0.75, "legs": 0.6, "speed": 3.5},
+    ],
+)
+def test_a_run_gets_no_judgement(how):
+    assert judge(walk(**how)) is None
+
+
+@pytest.mark.parametrize("how", [{"period": 0.8}, {"elbows": 1.7}, {"knees": 0.9}])
+def test_a_walk_that_is_only_quick_or_bent_is_still_judged(how):
+    assert judge(walk(**how))

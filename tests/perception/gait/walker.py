@@ -12,7 +12,17 @@ STYLES = {
 }
 
 
-def walk(seconds=3.0, period=1.2, legs=0.32, arms=0.22, head=0.0, speed=1.2, rate=30):
+def walk(
+    seconds=3.0,
+    period=1.2,
+    legs=0.32,
+    arms=0.22,
+    head=0.0,
+    speed=1.2,
+    rate=30,
+    knees=0.35,
+    elbows=0.45,
+):
     times = np.arange(round(seconds * rate)) / rate
     joints = np.full((len(times), len(Joint), 3), np.nan)
     joints[:, Joint.SpineBase] = np.outer(times, (speed, 0, 0)) + np.array([0, 0, 0.9])
@@ -25,13 +35,13 @@ def walk(seconds=3.0, period=1.2, legs=0.32, arms=0.22, head=0.0, speed=1.2, rat
     hang("Head", "Neck", 0.15, np.pi - head)
     for side, sign in (("Left", 1), ("Right", -1)):
         wave = sign * np.cos(2 * np.pi * times / period)
-        knee = 0.35 - 0.35 * sign * np.sin(2 * np.pi * times / period)
+        knee = knees - 0.35 * sign * np.sin(2 * np.pi * times / period)
         for name, out, up in (("Hip", 0.085, 0.0), ("Shoulder", 0.2, 0.56)):
             joints[:, Joint[name + side]] = joints[:, 0] + (0, sign * out, up)
         hang("Knee" + side, "Hip" + side, 0.43, 0.15 + legs * wave)
         hang("Ankle" + side, "Knee" + side, 0.42, 0.15 + legs * wave - knee)
         hang("Elbow" + side, "Shoulder" + side, 0.3, -arms * wave)
-        hang("Wrist" + side, "Elbow" + side, 0.26, 0.45 - 1.5 * arms * wave)
+        hang("Wrist" + side, "Elbow" + side, 0.26, elbows - 1.5 * arms * wave)
     return Motion(times, joints)
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from nodalong import InputError
-from nodalong.records.readers import read_file
+from nodalong.records.readers import ReadOptions, read_file
 
 FULL = """\
 frame, face_id, timestamp, confidence, success, pose_Tx, pose_Ty, pose_Tz, pose_Rx, pose_Ry, pose_Rz, AU06_r, AU12_r
@@ -79,3 +79,22 @@ def test_pose_alone_is_enough(read, caplog):
 def test_refusals_name_the_cause(read, content, cause):
     with pytest.raises(InputError, match=cause):
         read(content)
+
+
+@pytest.mark.parametrize(
+    ("stamped", "given", "taken"),
+    [
+        (1000, 25, 25),
+        (1000, None, 30),
+        (90_000, 25, 25),
+        (1, 25, 25),
+        (60, 25, 60),
+        (120, None, 120),
+    ],
+)
+def test_stamps_that_no_camera_gives_yield_to_the_rate(tmp_path, caplog, stamped, given, taken):
+    rows = "".join(f"{n + 1},{n / stamped:.3f},0,0,0\n" for n in range(300))
+    (tmp_path / "a.csv").write_text("frame,timestamp,pose_Rx,pose_Ry,pose_Rz\n" + rows)
+    times = read_file(tmp_path / "a.csv", ReadOptions(given)).times
+    assert times[-1] == pytest.approx(299 / taken, abs=0.001)
+    assert bool(caplog.text) == (stamped != 120)

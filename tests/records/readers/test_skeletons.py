@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pytest
@@ -17,6 +18,7 @@ from nodalong.sim.people.script import PersonScript
 NAMES = [joint.name for joint in Joint]
 TIMES = np.arange(40) / 30
 KINECT_AXES = np.array([[0, 1, 0], [0, 0, 1], [1, 0, 0]])
+SIGNS = (-1000, -1000, 1000)
 PLAIN_RIG = {"root": Joint.SpineBase, "neck": Joint.Neck, "head": Joint.Head} | {
     f"{name}_{side.lower()}": Joint[joint + side]
     for name, joint in [
@@ -147,6 +149,34 @@ def test_kinectron(tmp_path, walk):
     assert motion.times[2] == 0.1
 
 
+def azure_kinect(walk):
+    """Millimetres, with y down. Its joints are named as in `HIP_LEFT`."""
+    names = [re.sub("(?=Left|Right)", "_", name).upper() for name in NAMES]
+    frames = [
+        {
+            "timestamp_usec": 200_000 + round(n * 1e6 / 30),
+            "bodies": [{"body_id": 4, "joint_positions": (body[:, [1, 2, 0]] * SIGNS).tolist()}],
+        }
+        for n, body in enumerate(walk)
+    ]
+    return json.dumps({"joint_names": names, "frames": [*frames, {"bodies": []}]}, indent=1)
+
+
+def test_azure_kinect(tmp_path, walk):
+    (tmp_path / "take.json").write_text(azure_kinect(walk))
+    (motion,) = read_file(tmp_path / "take.json").people
+    assert_same_walk(motion.joints, walk)
+    np.testing.assert_allclose(motion.times, TIMES, atol=1e-5)
+
+
+@pytest.mark.parametrize(("name", "content"), [("a.json", b'{"a": 1}'), ("a.dng", b"II*\0\xff")])
+def test_what_is_no_table_gets_no_advice_on_tables(tmp_path, name, content):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(InputError, match="is not") as refusal:
+        read_file(tmp_path / name)
+    assert "CSV" not in str(refusal.value)
+
+
 def bvh():
     """A T-pose in centimetres with y up, facing +z. Then the left thigh turns about x and y."""
 
@@ -187,6 +217,10 @@ def test_a_bvh_that_is_cut_short_keeps_its_whole_frames(tmp_path, caplog):
     [
         ("Shoulder_L UpperArm_L LowerArm_L", Joint.ShoulderLeft, "UpperArm_L"),
         ("LeftCollar LeftShoulder LeftElbow", Joint.ShoulderLeft, "LeftShoulder"),
+        ("lclavicle lhumerus lradius", Joint.ShoulderLeft, "lhumerus"),
+        ("lhumerus lradius lwrist", Joint.ElbowLeft, "lradius"),
+        ("rhipjoint rfemur rtibia", Joint.HipRight, "rfemur"),
+        ("rfemur rtibia rfoot", Joint.KneeRight, "rtibia"),
         ("Foot_R Toes_R", Joint.AnkleRight, "Foot_R"),
         ("AnkleRight FootRight", Joint.FootRight, "FootRight"),
         ("LHipJoint LeftUpLeg LeftLeg", Joint.HipLeft, "LeftUpLeg"),

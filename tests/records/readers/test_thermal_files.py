@@ -72,3 +72,45 @@ def test_a_tiff_that_is_cut_short_is_named(tiff, length):
     tiff.write_bytes(tiff.read_bytes()[:length])
     with pytest.raises(InputError, match=r"a\.tif"):
         read_file(tiff)
+
+
+def stored(path, pages):
+    first, *rest = map(Image.fromarray, pages)
+    first.save(path, save_all=True, append_images=rest)
+    return path
+
+
+@pytest.mark.parametrize("room", [0, 7])
+@pytest.mark.parametrize(
+    ("step", "zero"),
+    [
+        (0.04, -273.15),
+        (0.1, -273.15),
+        (1 / 64, -273.15),
+        (0.1, -100),
+        (0.01, 0),
+        (1, 0),
+        (1, -273.15),
+    ],
+)
+def test_the_values_tell_a_tiffs_scale(tmp_path, caplog, step, zero, room):
+    celsius = np.maximum([np.full_like(IMAGES[0], 22), *IMAGES], 22 + room)
+    values = (celsius - zero) / step
+    pages = values.astype(np.float32) if step == 1 else np.rint(values).astype(np.uint16)
+    path = stored(tmp_path / "a.tif", pages)
+    assert is_thermal_tiff(path)
+    np.testing.assert_allclose([f.celsius for f in read_file(path).frames], celsius, atol=0.051)
+    assert "read in steps of" in caplog.text
+
+
+def test_raw_counts_are_refused_and_not_taken_for_a_photograph(tmp_path):
+    path = stored(tmp_path / "a.tif", (IMAGES * 30 + 10_000).astype(np.uint16))
+    assert is_thermal_tiff(path)
+    with pytest.raises(InputError, match="known scale"):
+        read_file(path)
+
+
+@pytest.mark.parametrize("bits", [10, 12, 14, 16])
+def test_a_deep_grey_photograph_is_not_heat(tmp_path, bits):
+    ramp = np.linspace(0.05, 0.9, 1200).reshape(1, 40, 30) * 2**bits
+    assert not is_thermal_tiff(stored(tmp_path / "a.tif", ramp.astype(np.uint16)))

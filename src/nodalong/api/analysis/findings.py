@@ -101,7 +101,8 @@ class Person:
         if self.faces:
             angles = np.degrees(np.median(track.heads[:, 1:4], axis=0)).round(2).tolist()
             row |= zip(ANGLES, angles, strict=True)
-            row["smile"] = round(float(track.heads[:, 4].mean()), 4)
+        if smiles := [face.smile for face in self.faces if not face.mouth_covered]:
+            row["smile"] = round(float(np.mean(smiles)), 4)
         if self.temperatures:
             celsius = track.temperatures[:, 1:].mean(axis=0).round(3).tolist()
             row |= zip(TEMPERATURES, celsius, strict=True)

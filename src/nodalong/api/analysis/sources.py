@@ -1,7 +1,7 @@
 """Every kind of file as the same thing: moments in time order, each with its percepts."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +11,13 @@ from msgspec.structs import replace
 from nodalong.core.errors import InputError
 from nodalong.core.percepts import Body, Percept
 from nodalong.core.samples import AudioBlock, ColorFrame, ThermalFrame
-from nodalong.files.media import IMAGE_SUFFIXES, VIDEO_SUFFIXES, read_image, read_video
+from nodalong.files.media import (
+    IMAGE_SUFFIXES,
+    VIDEO_SUFFIXES,
+    is_sound_only,
+    read_image,
+    read_video,
+)
 from nodalong.files.sound import SOUND_SUFFIXES, read_sound
 from nodalong.perception.tracking import PersonTracker
 from nodalong.records.readers import (
@@ -51,10 +57,10 @@ def open_source(path: Path, options: ReadOptions, *, cropped: bool, body: bool) 
     if not path.is_file():
         raise InputError(f"{path}: no such file")
     suffix = path.suffix.lower()
+    if suffix in SOUND_SUFFIXES or (suffix in VIDEO_SUFFIXES and is_sound_only(path)):
+        return Source("sound", (), sound=read_sound(path))
     if suffix in VIDEO_SUFFIXES:
         return Source("video", _video(path, body), sound=read_sound(path, optional=True))
-    if suffix in SOUND_SUFFIXES:
-        return Source("sound", (), sound=read_sound(path))
     if suffix in IMAGE_SUFFIXES and not is_thermal_tiff(path):
         return Source("image", [_image(path, cropped)], ranked=True, cropped=cropped)
     match read_file(path, options):
@@ -77,15 +83,18 @@ def _video(path: Path, body: bool) -> Iterator[Moment]:
 
     decoder = FaceDecoder()
     moments = (Moment(frame.time, decoder.decode(frame), frame) for frame in read_video(path))
-    return _with_bodies(moments) if body else moments
+    return _with_bodies(moments, lambda: decoder.was_cut) if body else moments
 
 
-def _with_bodies(moments: Iterable[Moment]) -> Iterator[Moment]:
+def _with_bodies(moments: Iterable[Moment], was_cut: Callable[[], bool]) -> Iterator[Moment]:
     from nodalong.perception.body.decoder import BodyDecoder
 
     decoder, tracker = BodyDecoder(), PersonTracker()
     for time, faces, frame in moments:
         assert isinstance(frame, ColorFrame)
+        if was_cut():
+            decoder.forget()
+            tracker.part()
         bodies = tracker.join("body", time, decoder.decode(frame))
         yield Moment(time, bodies + tracker.join("face", time, faces), frame)
 

@@ -26,7 +26,7 @@ def cells_of(percept: Percept) -> Row:
     if isinstance(percept, Face):
         units = percept.action_units or {}
         return {
-            "smile": round(float(percept.smile), 4),
+            "smile": None if percept.mouth_covered else round(float(percept.smile), 4),
             "yaw_deg": round(float(percept.yaw) * _DEGREES, 2),
             "pitch_deg": round(float(percept.pitch) * _DEGREES, 2),
             "roll_deg": round(float(percept.roll) * _DEGREES, 2),

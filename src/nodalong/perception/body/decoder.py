@@ -41,6 +41,7 @@ class BodyDecoder:
         self._tracks: list[_BodyTrack] = []
         self._present: list[_BodyTrack] = []
         self._numbers = count(1)
+        self._width = 0
         self._searches = count()
         self._searched = -math.inf
         networks = (self._detector.network, self._landmarks.network)
@@ -49,6 +50,10 @@ class BodyDecoder:
     def decode(self, frame: ColorFrame) -> list[Body]:
         """Everybody who was measured in this frame. Range comes from an average body's size."""
         now = frame.time
+        width, self._width = self._width, frame.camera.width
+        if width != self._width:  # A browser changes the size of what it records.
+            for track in self._tracks:
+                track.figure = _scaled(track.figure, self._width / width)
         followed = self._present
         present: list[_BodyTrack] = []
         for track in followed:
@@ -60,6 +65,10 @@ class BodyDecoder:
         self._tracks = [track for track in self._tracks if now - track.seen < _MEMORY_S]
         placed = ((track.number, joints_of(track.figure, frame.camera)) for track in present)
         return [Body(now, number, joints) for number, joints in placed if joints is not None]
+
+    def forget(self) -> None:
+        """After a cut, whoever stands in the same place is somebody else."""
+        self._tracks, self._present, self._searched = [], [], -math.inf
 
     def _follow(self, track: _BodyTrack, frame: ColorFrame, others: list[_BodyTrack]) -> bool:
         figure = self._landmarks.fit(frame.color, track.figure.region)
@@ -95,6 +104,12 @@ class BodyDecoder:
         track = _BodyTrack(known.number if known else next(self._numbers), figure, time, time)
         self._tracks = [*(other for other in self._tracks if other is not known), track]
         return track
+
+
+def _scaled(figure: BodyPose, factor: float) -> BodyPose:
+    column, row, size, angle = figure.region
+    region = Region(column * factor, row * factor, size * factor, angle)
+    return figure._replace(pixels=figure.pixels * factor, region=region)
 
 
 def _apart(one: BodyPose, other: BodyPose) -> float:

@@ -17,34 +17,49 @@ SIZE = 48
 LAYERS = ((24, True), (48, True), (96, False), (96, True), (128, False), (128, True), (192, False))
 CONTRAST_FLOOR = 0.02
 
+_Layers = Sequence[tuple[int, bool]]
 _RELU = schema.ActivationFunctionType.RELU
 
 
-class ExpressionNetwork:
-    """From a grey face to 192 features. Use each instance from one thread only.
+class Convolutions:
+    """A stack of `layers`, as in `LAYERS`, for square images. Use it from one thread only.
 
     Layer N has the arrays `kernelsN` (out, 3, 3, in) and `biasN`, with its norm folded in.
     """
 
-    def __init__(self, arrays: Mapping[str, Array]) -> None:
+    def __init__(
+        self, arrays: Mapping[str, Array], layers: _Layers, side: int, channels: int = 1
+    ) -> None:
+        content = _compiled(arrays, layers, side, channels)
         with quiet_stderr():  # LiteRT announces its delegate.
-            self._interpreter = Interpreter(model_content=_compiled(arrays), num_threads=1)
+            self._interpreter = Interpreter(model_content=content, num_threads=1)
             self._interpreter.allocate_tensors()
         self._output = self._interpreter.get_output_details()[0]["index"]
+
+    def __call__(self, image: Array) -> Array:
+        """Both are (rows, columns, channels) of float32."""
+        self._interpreter.set_tensor(0, image[None])
+        self._interpreter.invoke()
+        return np.asarray(self._interpreter.get_tensor(self._output)[0])
+
+
+class ExpressionNetwork:
+    """From a grey face to 192 features. Use each instance from one thread only."""
+
+    def __init__(self, arrays: Mapping[str, Array]) -> None:
+        self._convolutions = Convolutions(arrays, LAYERS, SIZE)
 
     def features(self, view: Array) -> Array:
         """`view` is (SIZE, SIZE) float32, from 0 to 1."""
         centred = view - view.mean()
         centred /= np.sqrt(np.vdot(centred, centred) / centred.size) + CONTRAST_FLOOR
-        self._interpreter.set_tensor(0, centred[None, :, :, None])
-        self._interpreter.invoke()
-        return np.asarray(self._interpreter.get_tensor(self._output).mean((0, 1, 2)))
+        return np.asarray(self._convolutions(centred[..., None]).mean((0, 1)))
 
 
-def _compiled(arrays: Mapping[str, Array]) -> bytes:
-    graph, side, width = _Graph(), SIZE, 1
+def _compiled(arrays: Mapping[str, Array], layers: _Layers, side: int, width: int) -> bytes:
+    graph = _Graph()
     image = graph.tensor((1, side, side, width))
-    for layer, (channels, halved) in enumerate(LAYERS):
+    for layer, (channels, halved) in enumerate(layers):
         shape = (1, side, side, channels)
         kernels = graph.tensor((channels, 3, 3, width), arrays[f"kernels{layer}"])
         bias = graph.tensor((channels,), arrays[f"bias{layer}"])

@@ -31,14 +31,16 @@ def read_still(
     portrait = Portrait(frame.color, face.landmarks, still=True, cropped=cropped)
     if (judgement := recogniser.judge(Episode(face=portrait))) is None:
         return None
-    clear = min(frame.color.shape[:2]) >= SMALLEST_FACE if cropped else is_legible(face)
+    large = min(frame.color.shape[:2]) >= SMALLEST_FACE
+    clear = large and not face.mouth_covered if cropped else is_legible(face)
     shown = judgement if clear else Judgement(UNSURE, judgement.scores)
     return EmotionScores(face.time, face.person, "face", *shown)
 
 
 def is_legible(face: Face) -> bool:
     large = face.box is None or math.sqrt(face.box[2] * face.box[3]) >= SMALLEST_FACE
-    return large and abs(face.yaw) <= STEEPEST_YAW and abs(face.pitch) <= STEEPEST_PITCH
+    facing = abs(face.yaw) <= STEEPEST_YAW and abs(face.pitch) <= STEEPEST_PITCH
+    return large and facing and not face.mouth_covered
 
 
 class ExpressionReader:

@@ -1,9 +1,11 @@
 """Faces in a stream of frames."""
 
+from collections import deque
 from itertools import count
 
 from nodalong.core.percepts import Face
 from nodalong.core.samples import ColorFrame
+from nodalong.perception.face.cuts import NEW_SCENE, SAME_LOOK, CutFinder, unlikeness
 from nodalong.perception.face.depth import range_face
 from nodalong.perception.face.mesh import SHARP_SIZE, FittedMesh
 from nodalong.perception.face.reader import FaceReader
@@ -18,12 +20,20 @@ _DOUBTFUL_PRESENCE = 10.0  # Clear faces get about 20.
 _STILL_A_FACE = 0.35  # Keeping a track takes less than starting one.
 _PICTURE_EVERY = 0.5  # Seconds between looks at a face that depth has shown to be a picture.
 _REFIT_BEYOND = 0.07
+_INSPECT_EVERY = 0.3  # Seconds between looks at whether a mouth is covered.
+_MOST_PARTED = 30
 
 
 class FaceDecoder:
-    """Follows everybody whom one camera sees. Give it that camera's frames in order."""
+    """Follows everybody whom one camera sees. Give it that camera's frames in order.
 
-    def __init__(self) -> None:
+    With `cuts`, the frames may have been edited together, and `was_cut` tells of the last one.
+    """
+
+    def __init__(self, *, cuts: bool = True) -> None:
+        self.was_cut = False
+        self._cuts = CutFinder() if cuts else None
+        self._parted: deque[FaceTrack] = deque(maxlen=_MOST_PARTED)  # Those whom a cut took away.
         self._reader = FaceReader()
         self.model_hashes = self._reader.model_hashes
         self._search: FaceSearch | None = None
@@ -32,17 +42,42 @@ class FaceDecoder:
 
     def decode(self, frame: ColorFrame) -> list[Face]:
         """The faces measured in this frame, the nearest first."""
-        if self._search is None or self._search.shape != frame.color.shape[:2]:
-            self._search, self._tracks = FaceSearch(frame), []
         self._tracks = [t for t in self._tracks if 0 <= frame.time - t.seen < FORGET_AFTER]
+        jump = self._cuts.jump(frame.color) if self._cuts else 0.0
+        gone = [track for track in self._tracks if jump and not self._stays(frame, track, jump)]
+        staying = [track for track in self._tracks if track not in gone]
+        self._tracks = staying.copy()
+        self._parted += gone
+        if gone or jump > NEW_SCENE:
+            self._search = None
+        meshes = self._measure(frame)
+        self.was_cut = bool(gone) and (jump > NEW_SCENE or bool({*meshes} - {*staying, *gone}))
+        if not self.was_cut:  # Nobody took their place, so something has only hidden them.
+            for track in [track for track in gone if track in self._parted]:
+                self._parted.remove(track)
+                self._tracks.append(track)
+        nearest_first = sorted(meshes.items(), key=lambda item: -item[1].region.size)
+        return [face for track, mesh in nearest_first if (face := self._report(frame, track, mesh))]
+
+    def _stays(self, frame: ColorFrame, track: FaceTrack, jump: float) -> bool:
+        """Whether a face looks as it did before the picture jumped."""
+        region = track.predict(frame.time, frame.camera)
+        if track.lost_frames or region is None or track.patch is None:
+            return jump < NEW_SCENE
+        mesh = self._reader.mesh.settle(frame.color, region, frame.camera, _REFIT_BEYOND)
+        return unlikeness(mesh.patch, track.patch) < SAME_LOOK
+
+    def _measure(self, frame: ColorFrame) -> dict[FaceTrack, FittedMesh]:
+        # Tracks are kept in the room's frame, so they outlast a change of the picture's size.
+        if self._search is None or self._search.shape != frame.color.shape[:2]:
+            self._search = FaceSearch(frame)
         meshes, pictures = self._follow(frame)
         views = self._search.views(frame, [mesh.region for mesh in meshes.values()])
         found = [d.region for view in views for d in self._reader.far.detect(frame.color, view)]
         for region in sorted(found, key=lambda region: -region.size):
             if not any(region.same_face(picture) for picture in pictures):
                 self._adopt(frame, region, meshes)
-        nearest_first = sorted(meshes.items(), key=lambda item: -item[1].region.size)
-        return [face for track, mesh in nearest_first if (face := self._report(frame, track, mesh))]
+        return meshes
 
     def _follow(self, frame: ColorFrame) -> tuple[dict[FaceTrack, FittedMesh], list[Region]]:
         """The mesh of each track that is still there, and where known pictures hang."""
@@ -73,7 +108,7 @@ class FaceDecoder:
         if frame.time - track.checked > _CHECK_EVERY[mesh.presence < _DOUBTFUL_PRESENCE]:
             if not self._reader.shows_face(frame.color, mesh.region, _STILL_A_FACE):
                 return None
-            if self._turned_away(frame, mesh):
+            if self._turned_away(frame, mesh) or not self._reader.is_face(mesh, known=True):
                 return None
             track.checked = frame.time
         return mesh
@@ -103,12 +138,31 @@ class FaceDecoder:
             track = min(near, key=gaps.__getitem__)
             track.restart(*sighting)
         else:
-            track = FaceTrack(*sighting)
+            track = self._returning(frame, mesh) or FaceTrack(*sighting)
             self._tracks.append(track)
         track.lost_frames = 0
         meshes[track] = mesh
 
+    def _returning(self, frame: ColorFrame, mesh: FittedMesh) -> FaceTrack | None:
+        """Whoever looked like this in this place before a cut, as when a call changes speaker."""
+        sighting = (frame.time, frame.camera, mesh.region)
+        gaps = {
+            track: unlikeness(track.patch, mesh.patch)
+            for track in self._parted
+            if track.patch is not None and track.mismatch(*sighting) < 1
+        }
+        if min(gaps.values(), default=SAME_LOOK) >= SAME_LOOK:
+            return None
+        self._parted.remove(track := min(gaps, key=gaps.__getitem__))
+        track.restart(*sighting)
+        return track
+
     def _report(self, frame: ColorFrame, track: FaceTrack, mesh: FittedMesh) -> Face | None:
+        track.patch = mesh.patch
+        if (since := frame.time - track.inspected) >= _INSPECT_EVERY:
+            gain = min(since / (2 * _INSPECT_EVERY), 1.0)
+            track.covered += gain * (self._reader.check(mesh.patch).covered - track.covered)
+            track.inspected = frame.time
         head = self._reader.head.fit(mesh)
         if ranging := range_face(frame, head):
             track.lifelike += 0.25 * ((1 if ranging.lifelike else -1) - track.lifelike)
@@ -118,7 +172,9 @@ class FaceDecoder:
             track.person = next(self._numbers)
         # A range that does not fit a known person is that of whatever is passing in front.
         depth = ranging.depth if ranging and ranging.lifelike else None
-        face = self._reader.describe(frame, track.person, head, depth, track.resting, track.grimace)
+        face = self._reader.describe(
+            frame, track.person, head, track.covered, depth, track.resting, track.grimace
+        )
         return track.pose.steadied(face, mesh, frame.camera)
 
 

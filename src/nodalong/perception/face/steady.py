@@ -56,7 +56,7 @@ class SteadyPose:
             return math.inf, math.inf
         column, row = old_mesh.landmarks[_BRIDGE].tolist()
         depth = float(old_camera.pose.to_local(np.array(face.position))[0]) - _BRIDGE_AHEAD
-        if camera.pose != old_camera.pose:
+        if camera != old_camera:
             point = np.array(old_camera.unproject(column, row, depth))
             column, row, _ = camera.project(point).tolist()
         new_column, new_row = mesh.to_image((end[0] + 0.5) / _PATCH - 0.5).tolist()

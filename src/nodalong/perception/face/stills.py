@@ -29,7 +29,16 @@ def faces_in(frame: ColorFrame, *, cropped: bool = False) -> list[Face]:
         meshes = [cropped_mesh(reader.mesh, frame.color)]
     else:
         meshes = sorted(_meshes(reader, frame.color), key=lambda m: -_prominence(m, frame.color))
-    return [reader.describe(frame, n, reader.head.fit(m)) for n, m in enumerate(meshes, start=1)]
+    return [
+        reader.describe(frame, number, reader.head.fit(mesh), _covered(reader, mesh, cropped))
+        for number, mesh in enumerate(meshes, start=1)
+    ]
+
+
+def _covered(reader: FaceReader, mesh: FittedMesh, cropped: bool) -> float:
+    """Around a crop there is only its smeared edge, so doubt of the face is doubt of the mask."""
+    odds = reader.check(mesh.patch)
+    return odds.covered * odds.face if cropped else odds.covered
 
 
 def cropped_mesh(network: FaceMesh, color: Array) -> FittedMesh:
@@ -41,8 +50,8 @@ def cropped_mesh(network: FaceMesh, color: Array) -> FittedMesh:
 def _meshes(reader: FaceReader, color: Array) -> list[FittedMesh]:
     height, width = color.shape[:2]
     meshes = _confirmed(reader, color, list(_upright(reader, color)))
-    # A photograph on its side with no tag to say so, or someone lying down.
-    for angle in (math.pi / 2, -math.pi / 2):
+    # A photograph that is turned with no tag to say so, or someone lying down.
+    for angle in (math.pi / 2, -math.pi / 2, math.pi):
         if not meshes:
             view = whole(width, height)._replace(angle=angle)
             meshes = _confirmed(reader, color, reader.far.detect(color, view, 0.7))

@@ -31,6 +31,9 @@ class FaceTrack:
         self.lost_frames = 0
         self.checked = time  # When the detector last agreed.
         self.lifelike = 0.0  # Recent votes of the depth image, from -1 to 1.
+        self.covered = 0.0  # The chance that the mouth is hidden, smoothed over recent looks.
+        self.inspected = -math.inf
+        self.patch: Array | None = None  # The mesh's last view of it.
         self.pose = SteadyPose()
         self.resting = RestingFace()
         self.grimace = GrimaceCheck()

@@ -17,19 +17,26 @@ from nodalong.perception.gait.bouts import (
     BoutPart,
     find_bouts,
     length,
+    median,
 )
 
 HARMONICS = 3
-PERIODS = np.geomspace(0.55, 3.6, 64)  # Seconds a stride, from a run to a funeral march.
+PERIODS = np.geomspace(0.55, 3.6, 64)  # Seconds a stride, from a sprint to a funeral march.
 MIN_RHYTHM = 0.5  # The share of the ankles' fore-and-aft motion that one sine wave explains.
 MIN_SWING = 0.12  # Its amplitude, in leg lengths.
 JITTER_S = 0.12  # How long a tracking error lasts, so how often a look is fresh. A guess.
 MAX_JITTER = 0.2  # Radians between the signals and their series. Beyond it, tracking has failed.
+# Where walking ends. Times are of a stride, and angles are radians from straight.
+_QUICKEST_WALK_S, _SLOWEST_RUN_S = 0.84, 1.05
+_FASTEST_WALK = 2.6  # Leg lengths a second. People break into a run near a Froude number of 0.5.
+_RUNNING_KNEE, _RUNNING_ELBOW = 0.45, 1.45
+_RUNNING_HEEL = 1.65  # The swinging knee. No walk in the public sets passes 1.5.
 
 _LIMBS = ("thigh", "shank", "upper_arm", "forearm")
 _PAIRED = (*_LIMBS, "upper_arm_out", "forearm_out", "knee", "elbow")
 SIGNALS = (*(f"{name}_{side}" for name in _PAIRED for side in "lr"), "trunk", "head", "neck")
 SIGNALS += ("opening",)
+_KNEES, _ELBOWS = ([SIGNALS.index(f"{name}_{side}") for side in "lr"] for name in ("knee", "elbow"))
 _LIMB_STARTS = np.r_[HIPS, KNEES, SHOULDERS, ELBOWS]
 _LIMB_ENDS = np.r_[KNEES, ANKLES, ELBOWS, WRISTS]
 
@@ -72,7 +79,26 @@ def _fit(bout: Bout) -> Stride | None:
     series, jitter = _series(2 * np.pi * times / period, signals, duration / JITTER_S)
     if not series[-1, 1] > MIN_SWING or jitter > MAX_JITTER:
         return None
+    if _is_run(period, bout.speed, signals):
+        return None
     return Stride(bout, float(period), rhythm, jitter, series)
+
+
+def _is_run(period: float, speed: float, signals: Array) -> bool:
+    """A runner is quicker than a walker can be, or lands on a bent knee with the arms drawn up.
+
+    No one sign will do: some people walk fast, some crouch, and some swing bent arms.
+    """
+    opening = np.abs(signals[:, -1])
+    knees = signals[opening <= np.percentile(opening, 30)][:, _KNEES]  # As the ankles pass.
+    standing, swinging = np.median(np.sort(knees), axis=0)
+    elbows = np.fmax.reduce(median(signals[:, _ELBOWS]))
+    crouches, pumps = standing > _RUNNING_KNEE, elbows > _RUNNING_ELBOW
+    if period < _QUICKEST_WALK_S and (crouches or pumps):
+        return True
+    if period < _SLOWEST_RUN_S and (speed > _FASTEST_WALK or (crouches and pumps)):
+        return True
+    return bool(swinging > _RUNNING_HEEL)
 
 
 def signals_of(parts: Array) -> Array:

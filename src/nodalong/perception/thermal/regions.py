@@ -64,7 +64,8 @@ def mapped(face: Face, source: Camera, thermal: Camera) -> ThermalFace | None:
 
 def read_regions(celsius: Array, sighting: ThermalFace) -> RegionTemperatures | None:
     """None if the face is too small, turned too far or out of the image, or is not warm skin."""
-    if sighting.length < _LEAST_FACE_PIXELS or not _shows_both_cheeks(sighting.landmarks):
+    facing = _LEAST_SIDE_SHARE < nose_share(sighting.landmarks) < 1 - _LEAST_SIDE_SHARE
+    if sighting.length < _LEAST_FACE_PIXELS or not facing:
         return None
     nose, left, right = (_box(sighting, site) for site in _SITES)
     pixels = [_pixels(celsius, box) for box in (nose, left, right)]
@@ -110,11 +111,11 @@ def on_cold_nose(celsius: Array, sighting: ThermalFace) -> ThermalFace:
     return sighting._replace(landmarks=landmarks)
 
 
-def _shows_both_cheeks(landmarks: Array) -> bool:
+def nose_share(landmarks: Array) -> float:
+    """How far across the face the nose is: a half when it looks at the camera."""
     right, left = landmarks[_SIDES]
     across = left - right
-    share = (landmarks[_SITES[0][0]] - right) @ across / max(across @ across, 1e-9)
-    return bool(_LEAST_SIDE_SHARE < share < 1 - _LEAST_SIDE_SHARE)
+    return float((landmarks[_SITES[0][0]] - right) @ across / max(across @ across, 1e-9))
 
 
 def _box(sighting: ThermalFace, site: list[int]) -> Box:

@@ -34,6 +34,7 @@ def is_speech(contours: Contours) -> bool:
         and _unbroken(voiced) < 0.6
         and np.median(np.abs(contours.level[strong] - contours.level[strong - 3])) > 0.4
         and max(_resting(contours, lag, 0.2) for lag in (14, 17, 20)) < 0.55  # Through a vibrato.
+        and not _accompaniment(contours, strong)
         and not _musical(contours, strong)
         and _overtones(contours.spectra[strong, _PARTIALS]) > 0.008
         and _articulation(contours, strong) > 5
@@ -51,6 +52,19 @@ def _resting(contours: Contours, lag: int, semitones: float) -> float:
     both = contours.voiced[lag:] & contours.voiced[:-lag]
     steps = 12 * np.abs(contours.pitch[lag:] - contours.pitch[:-lag])[both]
     return float((steps < semitones).sum() / (len(steps) + 10))
+
+
+def _accompaniment(contours: Contours, frames: Array) -> bool:
+    """In a band, the pitch that is found is mostly the bass line's, and the rest plays over it.
+
+    A speaker's vowels are the loudest thing that they say, and have little power below 70 Hz.
+    """
+    voiced, spectra = contours.voiced, contours.spectra[frames]
+    others = contours.level[~voiced]
+    lead = contours.level[voiced].mean() - others.mean() if len(others) else 15.0  # dB
+    deep = 100 * 2 ** np.median(contours.pitch[voiced]) < 90
+    bass = np.median(spectra[:, 2:5].sum(1) / spectra.sum(1))
+    return bool(lead < 4 or (deep and bass > 0.1 and lead < 18))
 
 
 def _musical(contours: Contours, frames: Array) -> bool:

@@ -11,19 +11,19 @@ from nodalong.files.tables import column_key
 _TRUNK = {
     Joint.SpineBase: "spinebase hips hip pelvis hipcenter midhip root waist",
     Joint.SpineShoulder: "spineshoulder shouldercenter",
-    Joint.Neck: "neck neck1 neck01 thorax",
-    Joint.SpineMid: "spinemid spine1 spine02 spinechest chest spine torso abdomen ab",
+    Joint.Neck: "neck neck1 neck01 upperneck lowerneck thorax",
+    Joint.SpineMid: "spinemid spine1 spine02 spinechest upperback chest spine torso abdomen ab",
     Joint.Head: "head nose",
 }
 _LIMBS = {
-    "Shoulder": "upperarm uparm arm shldr shoulder",
-    "Elbow": "elbow forearm lowerarm lowarm",
+    "Shoulder": "humerus upperarm uparm arm shldr shoulder",
+    "Elbow": "elbow radius forearm lowerarm lowarm",
     "Wrist": "wrist hand",
     "Hand": "hand",
-    "HandTip": "handtip",
+    "HandTip": "handtip fingers",
     "Thumb": "thumb",
-    "Hip": "upperleg upleg thigh hip",
-    "Knee": "knee lowerleg lowleg shin calf leg",
+    "Hip": "femur upperleg upleg thigh hip",
+    "Knee": "knee tibia lowerleg lowleg shin calf leg",
     "Ankle": "ankle foot",
     "Foot": "foot toebase toes toe ball footindex bigtoe ankleend footend",
 }

@@ -13,6 +13,7 @@ from nodalong.records.readers.contents import FaceTracks, ReadOptions
 from nodalong.records.readers.times import clock_column, clock_times, rate_of
 
 USUAL_RATE = 30.0
+FASTEST_RATE = 300.0  # OpenFace copies the 1000 frames/s that a browser's recording claims.
 LEAST_CONFIDENCE = 0.5  # A guess: below it OpenFace's pose is often that of something else.
 SMILE_INTENSITY = 1.0  # The AU12 that counts as a smile: level A, a trace, on the FACS scale.
 _ANGLES = ("pose_Rx", "pose_Ry", "pose_Rz")
@@ -71,7 +72,7 @@ def _columns(table: Table, options: ReadOptions, units: list[str]) -> dict[str, 
     if clock is None:
         data["time"] = counted(data["face_id"]) / rate_of(table.path, options, USUAL_RATE)
     else:
-        data["time"] = clock_times(table, data["time"], options, USUAL_RATE)
+        data["time"] = clock_times(table, data["time"], options, USUAL_RATE, FASTEST_RATE)
     return data
 
 

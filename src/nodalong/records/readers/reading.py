@@ -1,11 +1,12 @@
 """Telling the kinds of file apart by what is in them."""
 
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from nodalong.core.errors import InputError
 from nodalong.files.tables import Table, read_table
 from nodalong.files.text import read_lines
+from nodalong.records.readers.azure_kinect import read_azure_kinect
 from nodalong.records.readers.bvh import read_bvh
 from nodalong.records.readers.contents import Contents, ReadOptions
 from nodalong.records.readers.head_table import is_head_table, read_head_table
@@ -28,13 +29,29 @@ def read_file(path: Path | str, options: ReadOptions | None = None) -> Contents:
     path, options = Path(path), options or ReadOptions()
     if path.suffix.lower() in TIFF_SUFFIXES:
         return read_thermal_tiff(path, options)
+    if _is_binary(path):
+        raise InputError(
+            f"{path} is not text, and its name is not that of a video, an image or sound. "
+            "See docs/file-formats.md for what is read."
+        )
     with closing(read_lines(path, MAX_JSON_CHARACTERS)) as lines:
         opening = next((line.strip()[:20] for line in lines if line.strip()), "")
     if opening.upper().startswith("HIERARCHY"):
         return read_bvh(path, options)
     if opening.startswith("[") and opening[1:].lstrip()[:1] in "{]":
         return read_kinectron(path, options)
+    if opening.startswith("{"):
+        return read_azure_kinect(path, options)
     return _read_by_columns(read_table(path), options)
+
+
+def _is_binary(path: Path) -> bool:
+    """Tables, however they were saved, are left to the reader of text and its advice."""
+    if path.suffix.lower() in (*SUFFIXES, ".txt", ".xls", ".xlsx", ".ods") or not path.is_file():
+        return False
+    with suppress(OSError), path.open("rb") as file:
+        return b"\0" in file.read(512)
+    return False
 
 
 def _read_by_columns(table: Table, options: ReadOptions) -> Contents:

@@ -1,5 +1,6 @@
-"""Radiometric sequences: TIFF pages in centikelvin, and tables in °C."""
+"""Radiometric sequences: TIFF pages in any usual scale, and tables in °C."""
 
+import logging
 import math
 import warnings
 from collections.abc import Callable, Iterable, Iterator
@@ -14,32 +15,51 @@ from nodalong.core.samples import ThermalFrame
 from nodalong.core.value import Array
 from nodalong.files.tables import Table
 from nodalong.records.readers.contents import ReadOptions, ThermalSequence
+from nodalong.records.readers.thermal_scales import (
+    CENTIKELVIN,
+    COUNTS,
+    ThermalScale,
+    is_faint,
+    is_scene,
+    scale_of,
+)
 from nodalong.records.readers.times import clock_column, clock_times, rate_of
+
+log = logging.getLogger(__name__)
 
 TIFF_SUFFIXES = (".tif", ".tiff")
 USUAL_RATE = 9.0
 MAX_PIXELS = 1 << 24
 _FIELD_OF_VIEW = math.radians(57)  # A Lepton 3.5's longer side. Only positions depend on it.
+_MOST_SAMPLES = 100
 _SHORTEST_SIDE = 24
 _FEWEST_PIXELS = 32 * 24
 _WIDEST_SENSORS = (1024, 1280)
-_ROOM_C = (5.0, 45.0)
-_SCENE_C = (-30.0, 120.0)
 
 
 def is_thermal_tiff(path: Path) -> bool:
-    """Whether a file is a TIFF of temperatures, as against a photograph."""
+    """Whether a file is a TIFF of heat, as against a photograph."""
+    if path.suffix.lower() not in TIFF_SUFFIXES:
+        return False
     try:
-        return path.suffix.lower() in TIFF_SUFFIXES and _is_scene(next(_pages(path)))
+        first = next(_pages(path))
     except InputError:
         return False
+    return is_faint(first) or _scale(_samples(path)) is not None
 
 
 def read_thermal_tiff(path: Path, options: ReadOptions) -> ThermalSequence:
-    if not _is_scene(next(_pages(path))):
-        raise InputError(f"{path} does not hold temperatures in centikelvin (°C x 100 + 27315)")
-    times = _times(path, sum(1 for _ in _pages(path)), options)
-    return ThermalSequence(times, lambda: _frames(times, _pages(path)))
+    samples = _samples(path)
+    if (scale := _scale(samples)) is None:
+        steps = ", ".join(scale.name for scale in COUNTS)
+        raise InputError(
+            f"{path} does not hold temperatures in a known scale ({steps}). "
+            "Export it in centikelvin (°C x 100 + 27315)."
+        )
+    if scale != CENTIKELVIN:
+        log.warning("%s: going by its values, it is read in steps of %s", path, scale.name)
+    times = _times(path, len(samples), options)
+    return ThermalSequence(times, lambda: _frames(times, map(scale.celsius, _pages(path))))
 
 
 def is_thermal_table(table: Table) -> bool:
@@ -47,7 +67,7 @@ def is_thermal_table(table: Table) -> bool:
     if len(columns) < _SHORTEST_SIDE:
         return False
     line, cells = next(table.rows())
-    return _is_scene(np.array([table.number(cells[column], line) for column in columns]))
+    return is_scene(np.array([table.number(cells[column], line) for column in columns]))
 
 
 def read_thermal_table(table: Table, options: ReadOptions) -> ThermalSequence:
@@ -74,9 +94,11 @@ def _pages(path: Path) -> Iterator[Array]:
         with _quietly(Image.open, path, "r", ["TIFF"]) as tiff:
             pages = ImageSequence.Iterator(tiff)
             while page := _quietly(next, pages, None):
-                if not page.mode.startswith("I;16") or page.width * page.height > MAX_PIXELS:
-                    raise InputError(f"{path} is not a 16-bit grey TIFF of up to 16 megapixels")
-                yield _quietly(np.asarray, page) / np.float32(100) - np.float32(273.15)
+                if page.mode[0] not in "IF" or page.width * page.height > MAX_PIXELS:
+                    raise InputError(
+                        f"{path} is not a 16-bit or 32-bit grey TIFF of up to 16 megapixels"
+                    )
+                yield _quietly(np.asarray, page)
     except InputError:
         raise
     except Exception as error:  # Pillow lets through whatever a damaged tag causes.
@@ -90,12 +112,13 @@ def _quietly(step: Callable[..., Any], *arguments: object) -> Any:
         return step(*arguments)
 
 
-def _is_scene(celsius: Array) -> bool:
-    known = celsius[np.isfinite(celsius)]
-    if not len(known):
-        return False
-    low, middle, high = np.percentile(known, [2, 50, 98])
-    return bool(_ROOM_C[0] < middle < _ROOM_C[1] and _SCENE_C[0] < low and high < _SCENE_C[1])
+def _samples(path: Path) -> list[Array]:
+    """A few hundred pixels of every page, since the room may be empty in the first."""
+    return [page.ravel()[:: page.size // 700 | 1].copy() for page in _pages(path)]
+
+
+def _scale(samples: list[Array]) -> ThermalScale | None:
+    return scale_of(samples[:: len(samples) // _MOST_SAMPLES + 1])
 
 
 def _times(path: Path, count: int, options: ReadOptions) -> Array:

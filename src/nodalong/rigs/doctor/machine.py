@@ -9,9 +9,10 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from nodalong.core.errors import InputError
-from nodalong.files.assets import MEDIAPIPE, cache_folder
+from nodalong.files.assets import CURE, MEDIAPIPE, WHEELS, cache_folder, is_damaged
 from nodalong.files.models import SHIPPED, load_model
 from nodalong.rigs.doctor.check import Check, failed, judged
+from nodalong.sim.render.makehuman import is_pack_damaged
 
 _EXTRAS = {
     "pepper": "qi",
@@ -37,14 +38,13 @@ def check_machine(out: Path) -> Iterator[Check]:
 
 
 def _assets() -> Check:
-    folder = cache_folder() / f"{MEDIAPIPE.name}-{MEDIAPIPE.version}"
-    if not folder.is_dir():
+    damaged = [wheel.folder.name for wheel in WHEELS if is_damaged(wheel)]
+    if damaged := damaged + ["the packed mesh"] * is_pack_damaged():
+        return Check("assets", "fail", f"damaged or incomplete: {', '.join(damaged)}", CURE)
+    if not MEDIAPIPE.folder.is_dir():
         remedy = "Run `nodalong assets` while online: a robot's network often is not."
         return Check("assets", "warn", "the face networks are not fetched yet", remedy)
-    if not any(folder.rglob("*.tflite")):
-        remedy = f"Delete {folder} and run `nodalong assets`."
-        return Check("assets", "fail", "the face networks are missing", remedy)
-    return Check("assets", "ok", f"in {folder.parent}")
+    return Check("assets", "ok", f"in {cache_folder()}")
 
 
 def _models() -> Check:

@@ -5,6 +5,7 @@ Everything is in metres with x forward, y left and z up. The origin is at mid-bo
 
 import io
 import json
+import zipfile
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache
@@ -14,8 +15,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from nodalong.core.errors import NodalongError
 from nodalong.core.value import Array
-from nodalong.files.assets import ANNY, cache_folder, unpacked
+from nodalong.files.assets import ANNY, CURE, cache_folder, is_damaged, unpacked
 from nodalong.files.atomic import write_atomically
 from nodalong.sim.render.mesh import normals_of, split_quads, unit
 from nodalong.sim.render.skinning import BONES, bone_of
@@ -56,9 +58,27 @@ class MakeHuman:
         return np.asarray(points[np.unique(self.groups[group])].mean(axis=0))
 
 
+def is_pack_damaged() -> bool:
+    """By the checksums of its own members."""
+    try:
+        with zipfile.ZipFile(cache_folder() / _PACK) as pack:
+            return pack.testzip() is not None
+    except FileNotFoundError:
+        return False
+    except (OSError, EOFError, NotImplementedError, zipfile.BadZipFile):
+        return True
+
+
+def mend_pack() -> None:
+    if is_pack_damaged():
+        (cache_folder() / _PACK).unlink()
+
+
 @cache
 def makehuman() -> MakeHuman:
     path = cache_folder() / _PACK
+    if is_pack_damaged() if path.exists() else is_damaged(ANNY):
+        raise NodalongError(f"the simulated people's mesh in {path.parent} is damaged. {CURE}")
     if not path.exists():
         packed = io.BytesIO()
         np.savez(packed, allow_pickle=False, **_pack(unpacked(ANNY) / "anny" / "data"))
