@@ -76,7 +76,7 @@ class CueDetector:
 
         self._turn = Level(first.yaw, settings.look_away_deg * DEGREE, REST_YAW)
         self._bow = Level(first.pitch, settings.head_up_deg * DEGREE, REST_PITCH)
-        self._lean = Level(first.roll, settings.tilt_deg * DEGREE, REST_ROLL)
+        self._lean = Level(_lean_of(first), settings.tilt_deg * DEGREE, REST_ROLL)
         self._smile_score = first.smile
         self._settings = settings
         self._away = Hold("look_away", settings.look_away_hold, evidence)
@@ -175,7 +175,7 @@ class CueDetector:
         gain, settling = interval / (interval + EXPRESSION_LAG), interval / SETTLING
         self._turned = turned = abs(self._turn.update(face.yaw, gain, settling))
         bow = self._bow.update(face.pitch, gain, settling)
-        lean = self._lean.update(face.roll, gain, settling)
+        lean = self._lean.update(_lean_of(face), gain, settling)
         # Part of a nod, a shake or a turn is no posture of its own.
         if (
             self._nod.state == "reported"
@@ -199,3 +199,8 @@ class CueDetector:
                 if name not in self._unit_levels:
                     self._unit_levels[name] = Level(value, settings.action_unit, math.inf)
                 hold.update(time, self._unit_levels[name].update(value, gain, settling))
+
+
+def _lean_of(face: Face) -> float:
+    """No neck tilts past 65°, so beyond that it is the camera that is on its side."""
+    return face.roll if abs(face.roll) < 65 * DEGREE else math.remainder(face.roll, math.pi / 2)
