@@ -7,17 +7,11 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from nodalong.core.value import Array
-from nodalong.files.assets import Wheel, unpacked
+from nodalong.files.assets import SILERO, intact
 from nodalong.files.hub import onnx_session, speech_library
 from nodalong.files.sound import RATE
 
 _NETWORK = "silero_vad/data/silero_vad.onnx"
-SILERO = Wheel(
-    "silero-vad",
-    "6.3",
-    "4ac390372ab796e13051684f3f61bb87e2ee49ed947626285f4d55a19e6a3b90",
-    (_NETWORK, "*/LICENSE*"),
-)
 _FRAME, _CONTEXT = 512, 64  # Samples that the network takes, and those before them.
 FRAME_S = _FRAME / RATE
 _SPEECH, _STILL_SPEECH = 0.5, 0.35  # Silero's own thresholds.
@@ -32,7 +26,7 @@ _LONGEST = int(14 / FRAME_S)
 @cache
 def silero() -> Any:
     speech_library("onnxruntime")  # Say that the extra is missing before anything is fetched.
-    return onnx_session(unpacked(SILERO) / _NETWORK)
+    return onnx_session(intact(SILERO) / _NETWORK)
 
 
 class VoiceDetector:

@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from nodalong.core.errors import InputError
-from nodalong.files.assets import CURE, MEDIAPIPE, WHEELS, cache_folder, is_damaged
+from nodalong.files.assets import CURE, MEDIAPIPE, SPEECH_WHEELS, WHEELS, cache_folder, is_damaged
 from nodalong.files.models import SHIPPED, load_model
 from nodalong.rigs.doctor.check import Check, failed, judged
 from nodalong.sim.render.makehuman import is_pack_damaged
@@ -38,7 +38,7 @@ def check_machine(out: Path) -> Iterator[Check]:
 
 
 def _assets() -> Check:
-    damaged = [wheel.folder.name for wheel in WHEELS if is_damaged(wheel)]
+    damaged = [wheel.folder.name for wheel in (*WHEELS, *SPEECH_WHEELS) if is_damaged(wheel)]
     if damaged := damaged + ["the packed mesh"] * is_pack_damaged():
         return Check("assets", "fail", f"damaged or incomplete: {', '.join(damaged)}", CURE)
     if not MEDIAPIPE.folder.is_dir():
