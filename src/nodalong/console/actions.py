@@ -10,6 +10,7 @@ from flask import Request
 from nodalong.api import review, study
 from nodalong.console.desk import Desk, StaleError
 from nodalong.console.pages import Site
+from nodalong.console.screen_forms import ScreenForms
 from nodalong.console.session import Session
 from nodalong.core.errors import InputError
 from nodalong.records.listing import locate
@@ -24,6 +25,7 @@ class SubmittedForm:
 
     desk: Desk
     site: Site
+    screen: ScreenForms
     request: Request
 
     def __getitem__(self, field: str) -> str:
@@ -73,6 +75,7 @@ def _enrol(asked: SubmittedForm) -> str:
 
 
 def _start(asked: SubmittedForm) -> None:
+    asked.screen.take_back()
     asked.desk.start(
         asked["participant"],
         fidelity="sensors" if asked["rendered"] else "percepts",
@@ -116,6 +119,11 @@ def _answer(asked: SubmittedForm) -> None:
             visit.close(asked.answers)
 
 
+def _questions_on_screen(asked: SubmittedForm) -> None:
+    trial = asked.count("trial") if asked["trial"] else None
+    asked.screen.questions(asked["participant"], trial, asked["version"])
+
+
 def _note(asked: SubmittedForm) -> None:
     picture = asked.request.files.get("snapshot")
     snapshot = None if picture is None else picture.read()
@@ -131,6 +139,9 @@ ACTIONS: Mapping[str, Callable[[SubmittedForm], str | None]] = {
     "skip": _skip,
     "amend": _amend,
     "answer": _answer,
+    "screen-enrol": lambda asked: asked.screen.enrol(asked["stratum"], asked["code"]),
+    "screen-questions": _questions_on_screen,
+    "screen-back": lambda asked: asked.screen.take_back(),
     "inject": lambda asked: asked.session.inject(asked["kind"], asked["value"]),
     "play": lambda asked: asked.session.play(asked["kind"], asked["value"]),
     "note": _note,

@@ -57,6 +57,7 @@ class RunOptions:
         plan = plan_for(self.dialog, protocol or "conversation", self.settings, self.seed)
         given = World([]).rig() if self.rigless else self.rig
         rig = rig_from(given, self.robot, self.camera)
+        rig = rig.showing(plan.dialog) if self.rig is None else rig
         return RunConfiguration(plan, rig, None, self.model, aloud=not rig.has_simulated_sensors)
 
 

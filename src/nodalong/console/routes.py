@@ -14,6 +14,7 @@ from nodalong.console.actions import ACTIONS, SubmittedForm
 from nodalong.console.background import BackgroundWorker
 from nodalong.console.desk import Desk, StaleError
 from nodalong.console.pages import Site
+from nodalong.console.screen_forms import ScreenForms
 from nodalong.console.session import MAX_LINE, Session
 from nodalong.core.errors import InputError, NodalongError
 from nodalong.core.percepts import SMILE_THRESHOLD
@@ -33,7 +34,7 @@ _STATIC = {
 _MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css"}
 
 
-def application(desk: Desk, site: Site, aside: BackgroundWorker) -> Flask:
+def application(desk: Desk, site: Site, aside: BackgroundWorker, screen: ScreenForms) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.before_request(lambda: guard.refusal(request, site.token))
 
@@ -58,14 +59,14 @@ def application(desk: Desk, site: Site, aside: BackgroundWorker) -> Flask:
     @app.post("/do/<name>")
     def act(name: str) -> Response:
         action = ACTIONS.get(name) or abort(404)
-        return _json({"go": action(SubmittedForm(desk, site, request))})
+        return _json({"go": action(SubmittedForm(desk, site, screen, request))})
 
-    _add_running(app, desk, site, aside)
+    _add_running(app, desk, site, aside, screen)
     _add_reviewing(app, site, aside)
     return app
 
 
-def _add_running(app: Flask, desk: Desk, site: Site, aside: BackgroundWorker) -> None:
+def _add_running(app: Flask, desk: Desk, site: Site, aside: BackgroundWorker, screen: ScreenForms) -> None:
     @app.get("/")
     def home() -> bytes:
         return aside(site.study) if site.is_study else live()
@@ -107,14 +108,15 @@ def _add_running(app: Flask, desk: Desk, site: Site, aside: BackgroundWorker) ->
     @app.get("/state")
     def state() -> Response:
         shown = _asked("participant")
-        gone = {"gone": True} if site.is_study and shown and not desk.knows(shown) else {}
+        always: dict[str, object] = {"screen": screen.state()}
+        always |= {"gone": True} if site.is_study and shown and not desk.knows(shown) else {}
         if (session := desk.session) is None:
-            return _json({"id": "", "state": "idle"} | gone)
+            return _json({"id": "", "state": "idle"} | always)
         watched = "seen" in request.args and (
             not site.is_study or shown.upper() in ("", session.participant)
         )
         told = {name: getattr(session, name) for name in ("id", "state", "title", "participant")}
-        return _json(told | gone | (_news(session, site) if watched else {}))
+        return _json(told | always | (_news(session, site) if watched else {}))
 
 
 def _news(session: Session, site: Site) -> dict[str, object]:

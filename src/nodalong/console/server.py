@@ -42,6 +42,7 @@ def serve_console(
         raise MissingExtraError("The console", "console") from error
     from nodalong.console.background import BackgroundWorker
     from nodalong.console.pages import Site
+    from nodalong.console.screen_forms import ScreenForms
 
     logging.getLogger("waitress").setLevel(logging.ERROR)
     desk = Desk(folder, options)
@@ -52,9 +53,10 @@ def serve_console(
     sockets: dict[int, Any] = {}
     with ExitStack() as stack:
         stack.callback(aside.close)
+        stack.callback((screen := ScreenForms(desk)).take_back)
         try:
             server: Any = create_server(
-                application(desk, site, aside),
+                application(desk, site, aside, screen),
                 sockets,
                 host=_HOST,
                 port=port,

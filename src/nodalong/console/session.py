@@ -16,6 +16,7 @@ from nodalong.core.errors import InputError, NodalongError, choice
 from nodalong.core.inbox import OperatorInput
 from nodalong.records.recording.messages import Item
 from nodalong.reports.monitor import Monitor
+from nodalong.rigs.screen import Screen
 from nodalong.runtime.loop import Watcher
 from nodalong.runtime.plan import Plan
 from nodalong.runtime.protocols.walk_up import WalkUp
@@ -26,7 +27,7 @@ log = logging.getLogger(__name__)
 
 MAX_LINE = 500
 _CATCH_UP_S = 0.2
-Injected: TypeAlias = Literal["cue", "words", "emotion", "say"]
+Injected: TypeAlias = Literal["cue", "words", "emotion", "say", "press", "cut"]
 # It runs the trial, and returns the recording and a line on how it went.
 Work: TypeAlias = Callable[["Session"], tuple[Path, str]]
 
@@ -64,6 +65,12 @@ class Session:
         """Those that the protocol can act on."""
         return WALK_UP_EMOTIONS if isinstance(self.plan.protocol, WalkUp) else EMOTIONS
 
+    @property
+    def screen_url(self) -> str:
+        """Of the participant's page, once the rig is open and if it has one."""
+        parts = self.setup.rig.accessories if self.setup else ()
+        return next((part.url for part in parts if isinstance(part, Screen)), "")
+
     def begin(self, work: Work) -> None:
         threading.Thread(target=self._run, args=(work,), name="trial", daemon=True).start()
 
@@ -91,15 +98,21 @@ class Session:
         if setup := self.setup:
             setup.inbox.put(OperatorInput(float(setup.rig.clock.now), "stop", reason))
 
-    def inject(self, kind: str, value: str) -> None:
-        """A `cue`, `words`, an `emotion` or a line to `say`, recorded as the operator's."""
+    def inject(self, kind: str, value: str = "") -> None:
+        """Give an input, which is recorded as the operator's.
+
+        It is a `cue`, `words`, an `emotion`, a line to `say`, the label of a button to `press`, or
+        the order to `cut` a line off.
+        """
         chosen: Injected = choice("kind of input", kind, get_args(Injected))
         if chosen == "cue":
             value = choice("cue", value, CUE_KINDS)
         elif chosen == "emotion":
             value = value and choice("emotion", value, self.emotions)
+        elif chosen == "press":
+            value = choice("button", value, tuple(self.plan.dialog.panel))
         else:
-            value = _spoken(value)
+            value = "" if chosen == "cut" else _spoken(value)
         setup = self._running()
         setup.inbox.put(OperatorInput(float(setup.rig.clock.now), chosen, value))
 

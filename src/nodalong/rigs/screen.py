@@ -43,6 +43,7 @@ class Screen:
         reopen: Callable[[], None] = lambda: None,
     ) -> None:
         self._page, self._users, self._reopen = page, users, reopen
+        self.url = page.url if page else ""
         self._faults = [fault for fault in faults if fault.kind == "lost_screen"]
         self._files: Mapping[str, Path] = {}
         self._lock = threading.RLock()
@@ -122,7 +123,7 @@ class Screen:
             self._shown = None
 
     def _is_broken(self) -> bool:
-        return any(fault.holds_at(self._clock.now) for fault in self._faults)
+        return any(fault.covers(self._clock.now) for fault in self._faults)
 
     def _tell(self) -> None:
         """Report whether what is shown can be seen, if that has changed."""

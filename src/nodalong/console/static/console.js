@@ -34,7 +34,7 @@ function toast(text, good = false) {
 
 // Listeners of "sending" may add to the body. "done" tells that an action succeeded.
 async function send(form, submitter) {
-  const action = form.dataset.do, body = new FormData(form, submitter);
+  const action = submitter?.dataset.do ?? form.dataset.do, body = new FormData(form, submitter);
   form.dispatchEvent(new CustomEvent("sending", { detail: body }));
   // The box is emptied at once, since the next line may be typed while this one is on its way.
   const box = "clear" in form.dataset && form.querySelector("textarea, input:not([type])"), typed = box?.value;
@@ -78,12 +78,28 @@ function showStatus(state, text) {
   byId("status").dataset.state = document.body.dataset.state = state;
 }
 
+// While a form is on the participant's screen, and what came of it.
+let screenTurn;
+function showScreen({ url, connected, waiting, turn = 0, news, enrolled }) {
+  const card = byId("on-screen"), link = card.querySelector("a");
+  card.hidden = !waiting;
+  card.querySelector("h2").textContent = connected ? "Waiting for the participant" : "The screen is not connected";
+  if (url && link.href !== url) link.href = link.textContent = url;
+  if (turn > screenTurn) {
+    toast(news, !waiting && news.endsWith("saved."));
+    if (enrolled && document.querySelector("[data-do=enrol]")) location.replace(`/live?${new URLSearchParams({ participant: enrolled, token: query.get("token") })}`);
+    document.dispatchEvent(new Event("screen"));
+  }
+  screenTurn = turn;
+}
+
 // One request at a time, so a slow browser only sees fewer frames.
 async function watch() {
   try {
     const now = await (await ask("/state", watching.asks(), { signal: AbortSignal.timeout(PATIENCE_MS) })).json();
     const word = { preparing: "Preparing", running: "Recording", stopping: "Stopping" }[now.state];
     showStatus(now.state, word ? `${word} ${now.title}` : "Ready");
+    showScreen(now.screen);
     await watching.told(now);
   } catch {
     showStatus("lost", "No connection");

@@ -149,10 +149,13 @@ watching.told = async (now) => {
 
 document.addEventListener("done", ({ detail }) => ["inject", "play", "start"].includes(detail) || loadPanel());
 document.addEventListener("stale", loadPanel);
+document.addEventListener("screen", loadPanel);
 document.addEventListener("keydown", (event) => {
   if (event.repeat || event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input:not([type=checkbox]), select")) return;
   const key = event.shiftKey ? event.key.toUpperCase() : event.key.toLowerCase();
-  [...document.querySelectorAll("[data-key]")].find((button) => button.dataset.key === key)?.click();
+  const button = [...document.querySelectorAll("[data-key]")].find((each) => each.dataset.key === key);
+  if (button) event.preventDefault();
+  button?.click();
 });
 byId("overlays").onchange = () => drawViews(newest);
 window.onresize = () => {
