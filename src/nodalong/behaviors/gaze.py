@@ -17,6 +17,7 @@ _SEARCH = (_ADULT, _ADULT, _ADULT, _ADULT, _CHILD, _TALL)
 _GLANCE_S = 1.5
 # Guesses, in seconds: on each member of a party, and at an exhibit before checking on them.
 _SHARE_S, _CHECK_AFTER_S, _OUT_OF_SIGHT_S = 2.2, 10.0, 0.5
+_PAST = math.radians(15)
 
 
 class Gaze:
@@ -27,6 +28,7 @@ class Gaze:
         self._aim: tuple[float, float] | None = None
         self._next = self._alone_since = 0.0
         self._shared_with, self._shared_until = 0, 0.0
+        self._looked_past: dict[int, float] = {}  # Until when, by person.
         self._looks_back = False
         self._left_target: Point | None = None
 
@@ -75,7 +77,16 @@ class Gaze:
             return partner.position
         ids = [member.person for member in party]
         turn = ids.index(self._shared_with) if self._shared_with in ids else -1
+        # Once, it looks past each end of the party, where the camera may have missed someone.
+        at_end = turn in (0, len(party) - 1) and now >= self._shared_until - _SHARE_S / 2
+        if at_end and self._looked_past.setdefault(ids[turn], self._shared_until) > now:
+            return _turned(party[turn].position, -_PAST if turn else _PAST)
         if now >= self._shared_until or turn < 0:
             turn = (turn + 1) % len(party)
             self._shared_with, self._shared_until = ids[turn], now + _SHARE_S
         return party[turn].position
+
+
+def _turned(place: Point, angle: float) -> Point:
+    x, y, z = place
+    return x * math.cos(angle) - y * math.sin(angle), x * math.sin(angle) + y * math.cos(angle), z

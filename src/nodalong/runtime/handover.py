@@ -1,7 +1,7 @@
 """From one visitor to the next, on a rig that keeps running."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
@@ -15,6 +15,7 @@ from nodalong.perception.tracking import head_of
 # Guesses. A tracker may give the next visitor the same id, so nobody is passed over for good.
 _PASSED_OVER_S = 45.0
 _SAME_PLACE_M = 0.35
+_BESIDE_M = 0.9
 _DESERTED_S = 2.0
 
 
@@ -27,7 +28,17 @@ class _Served:
 
     place: Point | None
     until: float
+    in_party: bool
     ids: set[int | None] = field(default_factory=set)
+
+    def stands_at(self, head: Point) -> bool:
+        """Beside a party counts too, since the robot may not have seen every member."""
+        if self.place is None:
+            return False
+        apart = math.dist(head[:2], self.place[:2])
+        behind = math.hypot(*head[:2]) > math.hypot(*self.place[:2]) + _SAME_PLACE_M
+        beside = self.in_party and apart < _BESIDE_M and not behind
+        return beside or math.dist(head, self.place) < _SAME_PLACE_M
 
 
 class NextVisitorFilter:
@@ -43,11 +54,12 @@ class NextVisitorFilter:
         self._met: set[int | None] = set()
         self._anyone_seen = 0.0
 
-    def begin(self, since: float, actions: int, last_party: Iterable[Point]) -> None:
+    def begin(self, since: float, actions: int, last_party: Sequence[Point]) -> None:
         self.since, self.actions, self._anyone_seen = since, actions, since
         self._met.clear()
         self._served = [served for served in self._served if served.until > since]
-        self._served += [_Served(place, since + _PASSED_OVER_S) for place in last_party]
+        until = since + _PASSED_OVER_S
+        self._served += [_Served(place, until, len(last_party) > 1) for place in last_party]
 
     def adapt(self, inputs: Iterable[Input]) -> list[Input]:
         adapted: list[Input] = []
@@ -74,7 +86,7 @@ class NextVisitorFilter:
         if time - self._anyone_seen > _DESERTED_S:
             self._served.clear()
         for served in self._served:
-            there = served.place and math.dist(head, served.place) < _SAME_PLACE_M
+            there = served.stands_at(head)
             if there and person not in self._met:
                 served.ids.add(person)
             elif not there and person in served.ids:

@@ -12,6 +12,7 @@ class Phrases(Strict):
     retry: Wordings = Field(default=(), description="Said before a question is put again.")
     repair: Wordings = Field(default=(), description="Said after an interruption.")
     check: Wordings = Field(default=(), description="Said before an unclear answer is checked.")
+    who: Wordings = Field(default=(), description="Said when it cannot tell who answered.")
     yes: Wordings = Field(default=(), description="Words that mean yes.")
     no: Wordings = Field(default=(), description="Words that mean no.")
     confused: Wordings = Field(default=(), description="Words that ask for the question again.")
@@ -28,6 +29,7 @@ _LANGUAGES = {
         "retry": "Sorry, I missed that.|Sorry, I did not catch that.",
         "repair": "Sorry, let me say that again.|Sorry, I will go over that again.",
         "check": "Just to be sure.",
+        "who": "I could not tell who said that.",
         "yes": "yes|yeah|yep|yup|no problem|no worries|why not|don't mind|do not mind|no objection"
         "|don't see why not|not a problem|no doubt",
         "assent": "sure|okay|ok|correct|of course|all right|alright|that's right|that is right|fine"
@@ -55,6 +57,7 @@ _LANGUAGES = {
         "retry": "Entschuldigung, das habe ich nicht mitbekommen.",
         "repair": "Entschuldigung, ich sage es noch einmal.",
         "check": "Nur zur Sicherheit.",
+        "who": "Ich konnte nicht erkennen, wer das gesagt hat.",
         "yes": "ja|aber ja|jawohl|kein problem|warum nicht|wieso nicht|nichts dagegen|meinetwegen",
         "assent": "genau|stimmt|gerne|gern|klar|natürlich|sicher|richtig|okay|ok|einverstanden"
         "|in ordnung|selbstverständlich|auf jeden fall",
@@ -74,6 +77,7 @@ _LANGUAGES = {
         "retry": "Perdón, no lo he entendido.",
         "repair": "Perdón, lo repito.",
         "check": "Solo para confirmar.",
+        "who": "No sé quién ha dicho eso.",
         "yes": "sí|cómo no|por qué no|no hay problema|sin problema|no me importa|sin duda",
         "assent": "claro|vale|correcto|de acuerdo|por supuesto|está bien|exacto|desde luego"
         "|adelante|okay|ok|seguro",
@@ -91,6 +95,7 @@ _LANGUAGES = {
         "retry": "Pardon, je n'ai pas compris.",
         "repair": "Pardon, je répète.",
         "check": "Juste pour vérifier.",
+        "who": "Je ne sais pas qui a dit cela.",
         "yes": "oui|ouais|mais oui|pourquoi pas|pas de problème|pas de souci|aucun problème"
         "|ne me dérange pas",
         "assent": "d'accord|bien sûr|volontiers|exact|exactement|tout à fait|absolument|okay|ok"
@@ -110,6 +115,7 @@ _LANGUAGES = {
         "retry": "Scusi, non ho capito.",
         "repair": "Scusi, lo ripeto.",
         "check": "Solo per conferma.",
+        "who": "Non ho capito chi l'ha detto.",
         "yes": "sì|ma sì|perché no|come no|nessun problema|non c'è problema|senz'altro",
         "assent": "certo|certamente|va bene|esatto|d'accordo|volentieri|giusto|okay|ok|corretto"
         "|assolutamente|ma certo",
@@ -126,6 +132,7 @@ _LANGUAGES = {
         "retry": "すみません、わかりませんでした。",
         "repair": "すみません、もう一度言いますね。",
         "check": "念のため確認します。",
+        "who": "どなたの声か分かりませんでした。",
         "yes": "はい|うん|ええ|問題ない|問題ありません|構いません|かまいません",
         "assent": "そうです|もちろん|いいですよ|いいよ|どうぞ|お願いします|オーケー|その通り",
         "no": "いいえ|いえ|ううん|いや|嫌|違います|違う|ちがいます|ちがう|だめ|ダメ|駄目|やめて"
@@ -141,6 +148,7 @@ _LANGUAGES = {
         "retry": "Sorry, dat heb ik gemist.",
         "repair": "Sorry, ik zeg het nog een keer.",
         "check": "Even voor de zekerheid.",
+        "who": "Ik weet niet wie dat zei.",
         "yes": "ja|jazeker|jawel|geen probleem|geen bezwaar|waarom niet",
         "assent": "klopt|graag|zeker|natuurlijk|prima|oké|okay|ok|akkoord|is goed|juist|precies",
         "no": "nee|neen|nee bedankt|klopt niet|liever niet|zeker niet|natuurlijk niet|niet goed"
@@ -156,6 +164,7 @@ _LANGUAGES = {
         "retry": "Özür dilerim, anlayamadım.",
         "repair": "Özür dilerim, tekrar söyleyeyim.",
         "check": "Emin olmak için soruyorum.",
+        "who": "Bunu kimin söylediğini anlayamadım.",
         "yes": "evet|neden olmasın|sorun değil|sorun yok|sakıncası yok",
         "assent": "tamam|doğru|tabii|tabi|elbette|olur|peki|kesinlikle|kabul",
         "no": "hayır|yok|yanlış|doğru değil|tamam değil|olmaz|istemiyorum|istemem|sanmıyorum"
@@ -170,6 +179,7 @@ _LANGUAGES = {
         "retry": "对不起，我没明白。",
         "repair": "对不起，我再说一遍。",
         "check": "我确认一下。",
+        "who": "我没听出是谁说的。",
         "yes": "是的|对的|好的|没问题|没错|没关系|不介意|为什么不",
         "assent": "是|对|好|可以|行|当然|同意|愿意",
         "no": "不|不是|不对|不好|不行|不可以|不要|不用|不同意|不愿意|不想|没有|当然不|算了|错",

@@ -153,7 +153,9 @@ class Asker(Speaker):
         why = "to be confirmed" if answer.sure else "unclear"
         stage.note(self.routine.name, f"{answer.reason}: {why}, so checking")
         self._weigher.check(answer)
-        again = self.wording(stage.phrases.check) if stage.phrases.check else []
+        unplaced = isinstance(answer.source, Heard) and answer.source.person is None
+        lead = (stage.phrases.who if unplaced else ()) or stage.phrases.check
+        again = self.wording(lead) if lead else []
         second = yield from self._try(
             again + lines[_question_in(lines) :], self.step.early if strict else math.inf, may_retry
         )

@@ -17,7 +17,7 @@ from nodalong.behaviors.interpreter.hold import HOLD
 from nodalong.behaviors.interpreter.meanings import Sign
 from nodalong.behaviors.interpreter.oscillation import NOD, SHAKE
 from nodalong.behaviors.interpreter.settings import InterpreterSettings
-from nodalong.behaviors.interpreter.speakers import USUAL_SPAN, speaker_among
+from nodalong.behaviors.interpreter.speakers import SOMEONE_ELSE, USUAL_SPAN, speaker_among
 from nodalong.behaviors.interpreter.tracked_person import TrackedPerson
 from nodalong.behaviors.situation import Clarity, Situation, at_face_value
 from nodalong.core.cues import CUE_KINDS, Cue, CueEnd, Meaning, is_cue, with_ends
@@ -58,6 +58,8 @@ class Interpreter:
         self._speaking_since: float | None = None
         self._last_speech: tuple[float, float] | None = None
         self._any_speech = (-math.inf, -math.inf)  # The latest, whoever spoke.
+        self._overlap = -math.inf  # When a second voice last began while another spoke.
+        self.microphones = 1  # With more, one voice is reported several times.
 
     def update(
         self, now: float, percepts: Sequence[Percept], operator: Sequence[OperatorInput] = ()
@@ -144,6 +146,8 @@ class Interpreter:
 
     def _hear_voice(self, voice: VoiceActivity) -> None:
         encounter = self._attention.encounter
+        if voice.speaking and self._speaking_since is not None and self.microphones == 1:
+            self._overlap = voice.time
         if not voice.speaking:
             if self._speaking_since is not None:
                 span = self._any_speech = self._speaking_since, voice.time
@@ -197,10 +201,13 @@ class Interpreter:
             return None
         if not self._settings.read_lips:
             return partner.sighting.track
+        if span[0] <= self._overlap <= span[1]:
+            return None
         others = [*attention.outsiders(), *(each.sighting for each in attention.companions)]
         in_company = bool(attention.companions) or now - attention.company_seen < COMPANY_LINGERS
         speaker = speaker_among(partner.sighting, others, span, in_company)
-        return speaker.track if speaker else None
+        unseen_member = speaker == SOMEONE_ELSE and attention.focus.open_floor
+        return None if unseen_member else speaker
 
     def _may_answer(self, track: int | None) -> bool:
         attention = self._attention

@@ -9,42 +9,31 @@ from nodalong.behaviors.interpreter.tracked_person import TrackedPerson
 
 Lips: TypeAlias = Literal["moving", "still", "unclear"]
 
-SYLLABLES = 0.5  # Seconds in which a speaker's mouth opens and shuts.
+MARGIN = 0.15  # Seconds by which lips may lead or trail the sound.
 SMOOTHING = 0.1  # Seconds, against the noise of single frames.
 FEWEST_FRAMES = 12.0  # A second. With fewer, a short word may fall between them.
 USUAL_SPAN = (1.8, 0.1)  # Seconds before words came, if nothing tells when they were spoken.
-# The swing of AU25 plus AU26, each from 0 to 5, and the same against this face's usual swing.
-MOVING, STILL = 1.0, 0.5
-OVER_USUAL = 2.0
+# Of AU25 plus AU26, each from 0 to 5. Set on simulated faces, whose speech reaches 0.6 or more.
+MOVING, STILL = 0.4, 0.3
+SOMEONE_ELSE = -(2**31)  # No track has this id.
 
 
 def lips_of(person: TrackedPerson, start: float, end: float) -> Lips:
-    if len(person.mouth) < 4:
+    """Speech opens and shuts the mouth, while a smile that begins only opens it."""
+    start, end = start - MARGIN, end + MARGIN
+    frames = [frame for frame in person.mouth if start <= frame[0] <= end]
+    if len(frames) < 3:
         return "unclear"
-    times, opening = np.array(person.mouth).T
-    start, end = start - SMOOTHING, max(end + SMOOTHING, start + SYLLABLES)
-    swings = _swings(times, opening)
-    during = (times >= start) & (times <= end)
-    judged = during & (times >= start + min(SYLLABLES, end - start) * 0.7)
-    if not judged.any():
-        return "unclear"
-    swing, rest = swings[judged].max(), swings[times < start]
-    usual = np.quantile(rest, 0.3) if len(rest) > 8 else 0.0
-    if swing >= max(MOVING, OVER_USUAL * usual):
+    times, opening = np.array(frames).T
+    first, last = (np.searchsorted(times, times + side * SMOOTHING / 2) for side in (-1, 1))
+    sums = np.concatenate([[0.0], np.cumsum(opening)])
+    smooth = (sums[last] - sums[first]) / (last - first)
+    before, after = np.minimum.accumulate(smooth), np.minimum.accumulate(smooth[::-1])[::-1]
+    if (smooth - np.maximum(before, after)).max() >= MOVING:
         return "moving"
-    well_seen = during.sum() >= FEWEST_FRAMES * (end - start)
-    return "still" if well_seen and swing < max(STILL, 1.5 * usual) else "unclear"
-
-
-def _swings(times: np.ndarray, opening: np.ndarray) -> np.ndarray:
-    """At each frame, the range of the smoothed opening over the last half second."""
-    ages = times[:, None] - times
-    near = np.abs(ages) <= SMOOTHING / 2
-    smooth = near @ opening / near.sum(axis=1)
-    recent = (ages >= 0) & (ages <= SYLLABLES)
-    swings: np.ndarray = np.where(recent, smooth, -np.inf).max(axis=1)
-    swings -= np.where(recent, smooth, np.inf).min(axis=1)
-    return swings
+    well_seen = len(frames) >= FEWEST_FRAMES * (end - start) and np.diff(times).max() < 2 * MARGIN
+    during = smooth[(times >= start + MARGIN) & (times <= end - MARGIN)]
+    return "still" if well_seen and len(during) > 2 and np.ptp(during) < STILL else "unclear"
 
 
 def speaker_among(
@@ -52,13 +41,16 @@ def speaker_among(
     others: Iterable[TrackedPerson],
     span: tuple[float, float],
     in_company: bool,
-) -> TrackedPerson | None:
-    """None if it cannot tell. Someone who is alone spoke, unless their lips were seen to be still.
+) -> int | None:
+    """The speaker's track, or None if it cannot tell.
 
-    `in_company` says that somebody else is near, even if out of sight.
+    Someone who is alone spoke, unless their lips were seen to be still. `in_company`
+    says that somebody else is near, even if out of sight.
     """
     lips = {person: lips_of(person, *span) for person in (partner, *others)}
     moving = [person for person, state in lips.items() if state == "moving"]
     if moving:
-        return moving[0] if len(moving) == 1 else None
-    return partner if lips[partner] == "unclear" and not in_company else None
+        return moving[0].track if len(moving) == 1 else None
+    if lips[partner] == "still":
+        return SOMEONE_ELSE if in_company else None
+    return None if in_company else partner.track
