@@ -72,7 +72,9 @@ def parties(seed, seconds):
             side = centre + 0.6 * (index - (size - 1) / 2)
             ahead = rng.uniform(1.0, 1.3) + 0.1 * size - 0.25 * abs(side)
             own = {"start": (5.5, side), "stop": (ahead, side), "stays": stays + rng.uniform(0, 2)}
-            members.append(PersonScript(name=f"{now} {index}", enters=now + rng.uniform(0, 1.5), **own))
+            members.append(
+                PersonScript(name=f"{now} {index}", enters=now + rng.uniform(0, 1.5), **own)
+            )
         yield now, members
         now += 6 + stays + rng.uniform(3, 20)
 
@@ -93,7 +95,9 @@ def hour(seed, seconds=3600):
             loop.trial(Plan(TOUR), None, [watch])
     times = Counter(greetings[index] for index in range(len(planned)))
     exact = sum(found[index] == len(members) for index, (_, members) in enumerate(planned))
-    print(f"{len(planned)} parties. Greeted how many times: {dict(times)}. {exact} counted exactly.")
+    print(
+        f"{len(planned)} parties. Greeted how many times: {dict(times)}. {exact} counted exactly."
+    )
     return [(*planned[i], greetings[i], found[i]) for i in range(len(planned))]
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import msgspec
 
+from nodalong.api.live import rig_for
 from nodalong.behaviors.dialog.dialog import Dialog
 from nodalong.behaviors.dialog.loading import load_dialog
 from nodalong.core.errors import InputError
@@ -16,7 +17,7 @@ from nodalong.rigs.doctor.check import Check, failed, judged
 from nodalong.rigs.doctor.conversation import check_conversation
 from nodalong.rigs.doctor.devices import check_devices
 from nodalong.rigs.doctor.machine import check_machine
-from nodalong.rigs.rig_file import SIMULATED, RigFile, rig_from
+from nodalong.rigs.rig_file import SIMULATED, RigFile
 from nodalong.runtime.interrupt import signals_call
 
 
@@ -42,7 +43,7 @@ def doctor(
     A real robot is taken from its autonomous life for that long. Nothing is recorded.
     """
     loaded = dialog if isinstance(dialog, Dialog) else load_dialog(dialog)
-    chosen = rig_from(rig, robot, camera)
+    chosen = rig_for(loaded, rig, robot, camera)
     checks = [*check_machine(Path(out)), *_check_files(loaded, chosen, model)]
     checks += check_conversation(loaded, chosen)
     with signals_call(None):

@@ -20,19 +20,22 @@ from nodalong.perception.recognisers import load_recogniser
 from nodalong.rigs.building import build, detectors_of
 from nodalong.rigs.devices import require_suited
 from nodalong.rigs.participant import participant
-from nodalong.rigs.rig_file import RigFile
+from nodalong.rigs.rig_file import RigFile, rig_from
 from nodalong.runtime.plan import Plan, ProtocolFile, uses_emotion
 from nodalong.runtime.protocols.walk_up import WalkUp
 from nodalong.runtime.settings import Settings, amended
 from nodalong.runtime.setup import Setup
-from nodalong.sim.people.script import PersonScript, Reaction
+from nodalong.sim.people.script import PersonScript, Reaction, ScreenRule
 
 log = logging.getLogger(__name__)
 
 # The first face is greeted, even if they are still walking up.
 _GREET_AT_ONCE = Settings(interpreter=InterpreterSettings(approach_wait=0.3))
 _VISITOR = PersonScript(
-    population="still", start=3.0, reactions=(Reaction(question=True, do=("nod",)),)
+    screen=(ScreenRule(press=("any",)),),
+    population="still",
+    start=3.0,
+    reactions=(Reaction(question=True, do=("nod",)),),
 )
 
 
@@ -48,6 +51,17 @@ def plan_for(
         dialog, tuned = "greeting", amended(_GREET_AT_ONCE, tuned)
     loaded = dialog if isinstance(dialog, Dialog) else load_dialog(dialog)
     return Plan(loaded, chosen, tuned, seed)
+
+
+def rig_for(
+    dialog: Dialog,
+    rig: RigFile | Path | str | None,
+    robot: str | None,
+    camera: int | Path | str | None,
+) -> RigFile:
+    """With no rig named, a dialog that needs a screen gets a page on loopback."""
+    chosen = rig_from(rig, robot, camera)
+    return chosen.showing(dialog) if rig is None else chosen
 
 
 @dataclass(frozen=True)

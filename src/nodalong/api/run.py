@@ -3,12 +3,12 @@
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from nodalong.api.live import RunConfiguration, plan_for
+from nodalong.api.live import RunConfiguration, plan_for, rig_for
 from nodalong.api.trial import TrialResult, record_trial
 from nodalong.behaviors.dialog.dialog import Dialog
 from nodalong.records.recording.naming import next_recording
 from nodalong.reports.trial import report_on
-from nodalong.rigs.rig_file import RigFile, rig_from
+from nodalong.rigs.rig_file import RigFile
 from nodalong.runtime.interrupt import signals_call
 from nodalong.runtime.open_day import DayResult, OpenDay
 from nodalong.runtime.transcript import Line
@@ -40,7 +40,9 @@ def run(
     only with `keep_media`, and nothing at all if `out` is None.
     """
     plan = plan_for(dialog, protocol, settings, seed)
-    arrangement = RunConfiguration(plan, rig_from(rig, robot, camera), emotion, model, aloud)
+    arrangement = RunConfiguration(
+        plan, rig_for(plan.dialog, rig, robot, camera), emotion, model, aloud
+    )
     if out is not None:
         next_recording(out, "run")  # An unusable folder is refused before the robot moves.
     with signals_call(None):
@@ -73,6 +75,8 @@ def open_day(
     in `out`, without images or sound.
     """
     plan = plan_for(dialog, protocol, settings, seed)
-    arrangement = RunConfiguration(plan, rig_from(rig, robot, camera), emotion, model, aloud)
+    arrangement = RunConfiguration(
+        plan, rig_for(plan.dialog, rig, robot, camera), emotion, model, aloud
+    )
     day = OpenDay(arrangement.open, plan, None if out is None else Path(out), report_on, show)
     return day.serve(visitors)

@@ -66,7 +66,9 @@ def application(desk: Desk, site: Site, aside: BackgroundWorker, screen: ScreenF
     return app
 
 
-def _add_running(app: Flask, desk: Desk, site: Site, aside: BackgroundWorker, screen: ScreenForms) -> None:
+def _add_running(
+    app: Flask, desk: Desk, site: Site, aside: BackgroundWorker, screen: ScreenForms
+) -> None:
     @app.get("/")
     def home() -> bytes:
         return aside(site.study) if site.is_study else live()

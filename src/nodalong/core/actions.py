@@ -1,5 +1,7 @@
 """What the parts of a rig can be asked to do, and how they report back."""
 
+from collections.abc import Callable
+from itertools import pairwise
 from typing import Any, Literal, TypeAlias, get_args
 
 from nodalong.core.geometry import Point
@@ -19,6 +21,18 @@ class Say(Value, frozen=True):
     pitch: float = 1.0
     pauses: tuple[tuple[int, float], ...] = ()
     emphasis: tuple[tuple[int, int], ...] = ()
+
+    def with_marks(self, plain: Callable[[str], str], pause: str, stressed: str) -> str:
+        """The text in an engine's own markup. The templates take milliseconds, and one word."""
+        cuts = {0, *(at for at, _ in self.pauses), *(at for pair in self.emphasis for at in pair)}
+        pieces = []
+        for start, end in pairwise([*sorted(cuts), None]):
+            pieces += [pause.format(round(1000 * s)) for at, s in self.pauses if at == start]
+            text = plain(self.text[start:end])
+            if any(first <= (start or 0) < last for first, last in self.emphasis):
+                text = " ".join(map(stressed.format, text.split()))
+            pieces.append(text)
+        return " ".join(" ".join(pieces).split())
 
 
 class Keyframe(Value, frozen=True):

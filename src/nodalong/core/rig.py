@@ -1,7 +1,8 @@
 """The seam. Simulation, live use and replay differ in the rig and in nothing else."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Protocol, TypeAlias, runtime_checkable
 
 from nodalong.core.actions import Action, Progress
@@ -66,6 +67,13 @@ class Accessory(Actuator, Protocol):
 
     @property
     def offers(self) -> Collection[str]: ...
+
+
+@runtime_checkable
+class Illustrating(Protocol):
+    """An accessory that shows a dialog's pictures. Actions only name them."""
+
+    def take_pictures(self, files: Mapping[str, Path]) -> None: ...
 
 
 @runtime_checkable

@@ -1,5 +1,6 @@
 """Speaking aloud through the computer's own voice, in place of a robot's silent one."""
 
+import html
 import logging
 import shutil
 import subprocess
@@ -21,6 +22,16 @@ _WINDOWS_SCRIPT = (
     "[Console]::InputEncoding = [Text.Encoding]::UTF8; Add-Type -AssemblyName System.Speech; "
     "(New-Object System.Speech.Synthesis.SpeechSynthesizer).Speak([Console]::In.ReadToEnd())"
 )
+_SSML = '<break time="{}ms"/>', "<emphasis>{}</emphasis>"
+_MARKS = {"say": ("[[slnc {}]]", "[[emph +]]{}"), "powershell": (",", "{}")}
+
+
+def _bracketless(text: str) -> str:
+    return text.replace("[", "(").replace("]", ")")
+
+
+def _escaped(text: str) -> str:
+    return html.escape(_bracketless(text), quote=False)
 
 
 def system_voice() -> str | None:
@@ -66,14 +77,20 @@ class VoicedRobot:
     def _speak_next(self) -> None:
         action_id, line = next(iter(self._lines.items()))
         with tempfile.TemporaryFile() as text:
-            # The text is never an argument, and loses the brackets that would make it a command.
-            text.write(line.text.replace("[", "(").replace("]", ")").encode())
+            text.write(self._script(line).encode())  # It is never an argument.
             text.seek(0)
             quiet = subprocess.DEVNULL
             process = subprocess.Popen(self._command(line), stdin=text, stdout=quiet, stderr=quiet)
         self._process = process
         self._report(Progress(self._clock.now, action_id, "running"))
         self._clock.process(self._await(action_id, process))
+
+    def _script(self, line: Say) -> str:
+        """The text loses the brackets that would make it a command."""
+        if not (line.pauses or line.emphasis):
+            return _bracketless(line.text)
+        marks = _MARKS.get(self._program, _SSML)
+        return line.with_marks(_escaped if marks is _SSML else _bracketless, *marks)
 
     def _command(self, line: Say) -> list[str]:
         rate = str(round(_WORDS_A_MINUTE * line.speed))
@@ -82,7 +99,8 @@ class VoicedRobot:
         if self._program == "powershell":
             return ["powershell", "-NoProfile", "-Command", _WINDOWS_SCRIPT]
         pitch = str(min(round(50 * line.pitch**2), 99))
-        return [self._program, "--stdin", "-v", line.language.lower(), "-s", rate, "-p", pitch]
+        voice = ["-v", line.language.lower(), "-s", rate, "-p", pitch]
+        return [self._program, "--stdin", *voice, *["-m"] * bool(line.pauses or line.emphasis)]
 
     def _await(
         self, action_id: int, process: "subprocess.Popen[bytes]"

@@ -15,6 +15,7 @@ from nodalong.core.percepts import Heard
 from nodalong.files.output import write_output
 from nodalong.files.tables import table_text
 from nodalong.records.recording.reader import Recording
+from nodalong.reports.charts import Span
 
 Row = dict[str, object]
 ITEM_COLUMNS = ("row", "step", "time_s", *GivenAnswer.__struct_fields__)
@@ -23,7 +24,7 @@ _STUDY_COLUMNS = ("participant", "trial", "condition")
 
 
 @dataclass
-class Showing:
+class ScreenSpell:
     """One thing on the screen, from when it was asked for until the next."""
 
     shown: Show
@@ -38,21 +39,24 @@ class Showing:
         buttons = " ".join(f"[{label}]" for label in self.shown.buttons)
         return " ".join(filter(None, [self.shown.picture, self.shown.text, buttons]))
 
+    def span(self) -> Span:
+        return Span(self.start, self.end, self.text, "screen", ", ".join(n for _, n in self.notes))
 
-def showings(events: Iterable[object], end: float) -> list[Showing]:
-    found: dict[int, Showing] = {}
-    last: Showing | None = None
+
+def showings(events: Iterable[object], end: float) -> list[ScreenSpell]:
+    found: dict[int, ScreenSpell] = {}
+    last: ScreenSpell | None = None
     for event in events:
         if isinstance(event, Command) and isinstance(event.action, Show):
             if last:
                 last.end = event.time
-            last = found[event.action_id] = Showing(event.action, event.time, end)
+            last = found[event.action_id] = ScreenSpell(event.action, event.time, end)
         elif isinstance(event, Progress) and (showing := found.get(event.action_id)):
             _follow(showing, event)
     return [each for each in found.values() if each.text]
 
 
-def _follow(showing: Showing, report: Progress) -> None:
+def _follow(showing: ScreenSpell, report: Progress) -> None:
     if report.reason:
         showing.notes.append((report.time, report.reason))
     elif report.status == "running":
@@ -105,7 +109,9 @@ def operator_rows(events: Sequence[object]) -> list[Row]:
             case OperatorInput():
                 acted = _acted_on(event, events[index + 1 :], used)
                 waits = [(last, event.time), (event.time, acted)]
-                delays = [None if a is None or b is None else round(max(b - a, 0), 3) for a, b in waits]
+                delays = [
+                    None if a is None or b is None else round(max(b - a, 0), 3) for a, b in waits
+                ]
                 cells = round(event.time, 3), event.kind, event.value, *delays
                 rows.append(dict(zip(OPERATOR_COLUMNS, cells, strict=True)))
             case Command(action=Say()):

@@ -22,7 +22,7 @@ from nodalong.core.truth import TrueState
 from nodalong.files.output import write_output
 from nodalong.records.recording.media import PackedFrame
 from nodalong.records.recording.reader import Recording
-from nodalong.reports import transcript
+from nodalong.reports import interaction, transcript
 from nodalong.reports.charts import Lane, SpanLane, Timeline, stack
 from nodalong.reports.emotions import EmotionHistory
 from nodalong.reports.lanes import PersonSeries, cue_lane, distance_lane, track_lanes
@@ -42,6 +42,7 @@ def write_trial_report(recording_path: Path, html_path: Path) -> None:
 def report_on(recording: Path) -> Path:
     """Write the report of a new recording beside it, where `next_recording` left the name free."""
     write_page(report := recording.with_suffix(".html"), "trial.html", **trial_values(recording))
+    interaction.write_items(recording)
     return report
 
 
@@ -69,8 +70,11 @@ def trial_values(
             (each for each in reversed(trial.events) if isinstance(each, Outcome)), None
         ),
         "timeline": Timeline(trial.end, [*first_lanes, *trial.lanes(), *history.lanes(trial.end)]),
-        "lines": transcript.transcript(trial.events, trial.speech + trial.gestures),
+        "lines": transcript.transcript(trial.events, trial.speech + trial.gestures + trial.screen),
         "choices": transcript.choices(trial.events, trial.speech),
+        "showings": trial.showings,
+        "logged": interaction.item_rows(trial.events),
+        "operator": interaction.operator_rows(trial.events),
         "acts": transcript.truth_lane(trial.events).spans,
         "emotions": history.verdicts(judged_by),
         "parts": history.parts(judged_by),
@@ -111,6 +115,8 @@ class _Trial:
             else:
                 self.events.append(item)
         self.speech = transcript.performed(self.events, Say, self.end)
+        self.showings = interaction.showings(self.events, self.end)
+        self.screen = [each.span() for each in self.showings]
         self.gestures = transcript.performed(self.events, Gesture, self.end)
 
     def _observe(self, observation: Observation) -> None:
@@ -138,6 +144,8 @@ class _Trial:
         yield transcript.phase_lane(self.events, self.end)
         yield SpanLane("Speech", self.speech)
         yield SpanLane("Gestures", self.gestures)
+        if self.screen:
+            yield SpanLane("Screen", self.screen)
         yield transcript.meaning_lane(self.events)
         yield cue_lane(self._cues)
         yield transcript.truth_lane(self.events)

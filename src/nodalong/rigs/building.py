@@ -31,6 +31,7 @@ from nodalong.rigs.rig_file import (
     SensorName,
     World,
 )
+from nodalong.rigs.screen import open_screen
 from nodalong.rigs.simulator import MirroredRobot, SensorMount, Simulator, usual_stand
 from nodalong.runtime.detectors import CheckedDetector
 from nodalong.runtime.setup import Setup
@@ -80,6 +81,7 @@ def build(
         if appraiser and real_people:
             _refuse_simulated_models(appraiser.panel)
         clock = Clock() if free else RealTimeClock()
+        screen = open_screen(rig, robot, simulator.screen_users)
         robot = _dressed(robot, simulator, aloud and clock.paced)
         sensors = [with_faults(s, rig.faults, stream(seed, "faults", s.name)) for s in sensors]
         setup = Setup(
@@ -87,7 +89,7 @@ def build(
                 clock,
                 sensors,
                 with_robot_faults(robot, rig.faults, stream(seed, "faults", "robot")),
-                [part for part in (speech, model) if part],
+                [part for part in (speech, model, screen) if part],
             ),
             Perception(appraiser, cameras, microphones, speech, real_people=real_people),
             real_people,

@@ -71,6 +71,8 @@ def offered_by(rig: RigFile) -> set[str]:
     offered = set(profile_of(rig.robot).actions)
     if rig.recogniser or not rig.sensors:  # With no sensors, the words are typed.
         offered.add(FREE_SPEECH)
+    if rig.has_screen:
+        offered.add("Show")
     return offered | ({"Generate"} if rig.language_model else set())
 
 

@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 from nodalong.core.emotions import Emotion
 from nodalong.core.seeds import stream
 from nodalong.runtime.protocols.walk_up import WalkUp
-from nodalong.sim.people.script import OnHearing, PersonScript, Reaction, TraitSettings
+from nodalong.sim.people.script import OnHearing, PersonScript, Reaction, ScreenRule, TraitSettings
 
 Answer: TypeAlias = Literal["truth", "nod", "shake", "smile", "nothing"]
 
@@ -31,4 +31,5 @@ def participant(
         stop=protocol.stop_m,
         walks=OnHearing(hears=(protocol.prompt,)) if protocol.prompt else 0.5,
         reactions=tuple(reactions),
+        screen=() if answer == "nothing" else (ScreenRule(press=("any",)),),
     )

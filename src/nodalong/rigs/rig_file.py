@@ -1,8 +1,10 @@
 """The rig file: a robot and its sensors, and where each one stands."""
 
+import ipaddress
 import math
 from collections import Counter
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -10,6 +12,8 @@ from typing import Annotated, Any, Literal, Self, TypeAlias, get_args
 
 from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
+from nodalong.behaviors.dialog.checker import uses_screen
+from nodalong.behaviors.dialog.dialog import Dialog
 from nodalong.core.errors import InputError, unknown_name
 from nodalong.core.geometry import Pose
 from nodalong.files.strict import spelled
@@ -214,6 +218,26 @@ class SensorEntry(_Part):
         return self.kind in SENSOR_KINDS and self.kind.startswith(SIMULATED)
 
 
+class ScreenEntry(Strict):
+    kind: Literal["browser", "pepper"] = "browser"
+    host: str = Field(
+        default="127.0.0.1", description="This computer's address, as the tablet reaches it."
+    )
+    port: int = Field(default=0, ge=0, le=65535, description="0 picks a free one.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _kind_alone(cls, given: Any) -> Any:
+        return {"kind": spelled(given, ("browser", "pepper"))} if isinstance(given, str) else given
+
+    @model_validator(mode="after")
+    def _is_one_address(self) -> Self:
+        with suppress(ValueError):
+            if not ipaddress.ip_address(self.host).is_unspecified:
+                return self
+        raise ValueError(f"host must be one IP address of this computer, and not {self.host!r}")
+
+
 def _told_apart(sensors: dict[str, SensorEntry]) -> dict[str, SensorEntry]:
     """Entries that share a bridge go by name, or each would be given its only sensor."""
     urls = Counter(entry.url for entry in sensors.values() if entry.url)
@@ -232,6 +256,7 @@ class RigFile(Strict):
     sensors: Annotated[
         dict[_Name, SensorEntry], Field(max_length=MAX_SENSORS), AfterValidator(_told_apart)
     ] = Field(default={})
+    screen: ScreenEntry | None = Field(default=None, description="The participant's page.")
     detectors: tuple[Annotated[str, _known("detector", ())], ...] = Field(
         default=(), description="Each FILE.py:NAME or an entry point."
     )
@@ -259,8 +284,21 @@ class RigFile(Strict):
         check_recogniser(
             self.recogniser, [sensor.kind for sensor in self.sensors.values()], SENSOR_KINDS
         )
+        if self.screen and self.screen.kind == "pepper" and self.robot.kind != "pepper":
+            raise ValueError("the screen is Pepper's tablet, so the robot needs a `url`")
         _check_faults(self.faults, self.sensors)
         return self
+
+    @property
+    def has_screen(self) -> bool:
+        """Where only simulated people are seen, there is always one."""
+        simulated = [sensor.simulated for sensor in self.sensors.values()]
+        return self.screen is not None or (bool(simulated) and all(simulated))
+
+    def showing(self, dialog: Dialog) -> Self:
+        """With a page on loopback, if the dialog needs a screen."""
+        wanted = self.screen is None and uses_screen(dialog)
+        return self.model_copy(update={"screen": ScreenEntry()}) if wanted else self
 
     @property
     def has_simulated_sensors(self) -> bool:

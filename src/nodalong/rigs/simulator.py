@@ -20,6 +20,7 @@ from nodalong.runtime.setup import GroundTruth
 from nodalong.sim.faults import Fault, light_of
 from nodalong.sim.people.person import SimulatedPerson
 from nodalong.sim.people.script import PersonScript
+from nodalong.sim.people.touching import ScreenUser
 from nodalong.sim.pepper.body import PepperBody, has_physics
 from nodalong.sim.pepper.robot import SimulatedPepper
 from nodalong.sim.robot_speech import RobotSpeechLog
@@ -96,6 +97,10 @@ class Simulator:
         viewpoint = SimulatedPepper(profile=profile).camera().viewpoint
         scripts = [script.with_tracks(read_head_track) for script in scripts]
         self.people = [SimulatedPerson(script, seed, viewpoint) for script in scripts]
+        pairs = zip(self.people, scripts, strict=True)
+        self.screen_users = [
+            ScreenUser(who, script, seed) for who, script in pairs if script.screen
+        ]
         body = _physical_body() if rendered and profile is PEPPER else None
         self._overheard = RobotSpeechLog()
         self.robot = SimulatedPepper([*self.people, self._overheard], body, profile)

@@ -11,6 +11,7 @@ from nodalong.core.decisions import Cancel, Command, Decision, Outcome
 from nodalong.core.geometry import Point
 from nodalong.core.handles import Encoder
 from nodalong.core.inbox import Input, Lapse, OperatorInput, SensorEnded
+from nodalong.core.rig import Illustrating
 from nodalong.core.threads import one_opencv_thread
 from nodalong.records.recording.messages import Item
 from nodalong.runtime.dispatch import Dispatcher
@@ -81,6 +82,9 @@ class Loop:
             first = max(self._next_tick, math.ceil(setup.rig.clock.stamp() * setup.tick_rate))
             self._handover.begin(first / setup.tick_rate, self._actions, self._last_party)
             self._next_tick = first
+        for part in setup.rig.accessories:
+            if isinstance(part, Illustrating):
+                part.take_pictures(plan.dialog._picture_files)
         self._feed.recorded = recording is not None
         with ExitStack() as stack:
             if recording:

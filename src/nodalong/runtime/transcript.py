@@ -6,7 +6,7 @@ from typing import NamedTuple
 import msgspec
 
 from nodalong.behaviors.dialog.variables import MODEL_RESULTS
-from nodalong.core.actions import Generate, Gesture, Progress, Say, is_loss
+from nodalong.core.actions import Generate, Gesture, Progress, Say, Show, is_loss
 from nodalong.core.cues import Cue, Meaning
 from nodalong.core.decisions import AWAITING_APPROVAL, Command, Outcome, Phase, SensorState, Step
 from nodalong.core.inbox import OperatorInput
@@ -52,6 +52,9 @@ class Transcript:
         self._asked: dict[int, Say | Gesture] = {}
         self._speaking: dict[int, Utterance] = {}
         self._requests: set[int] = set()  # Their failures are not the robot's.
+        self._shown: dict[int, Show] = {}
+        self._screen_fault = ""
+        self._people: set[int] = set()
         self._emotions: dict[int, str] = {}
 
     def __call__(self, tick: int, item: Item) -> None:
@@ -64,6 +67,12 @@ class Transcript:
                 self._asked[item.action_id] = action
             case Command(action=Generate()):
                 self._requests.add(item.action_id)
+            case Command(action=Show() as shown):
+                self._shown[item.action_id] = shown
+                parts = shown.picture, shown.text, *(f"[{label}]" for label in shown.buttons)
+                self._add(item.time, "screen", " ".join(filter(None, parts)) or "(blank)")
+            case Progress() if item.action_id in self._shown:
+                self._follow_screen(item)
             case Progress() if not is_loss(item):
                 self._follow(item)
             case Cue():
@@ -71,13 +80,17 @@ class Transcript:
                     item.kind, item.person, item.start, item.end, item.time, item.confidence
                 )
                 self.cues.append(seen)
-                self._add(item.time, "person", item.kind.replace("_", " "))
+                self._add(item.time, self._who(item.person), item.kind.replace("_", " "))
             case Meaning():
                 self._add(item.time, "", f"taken to mean {item.kind}")
             case OperatorInput(kind="words"):
                 self._add(item.time, "operator", f'"{item.value}"')
             case OperatorInput(kind="say"):
                 self._add(item.time, "operator", f'has the robot say "{item.value}"')
+            case OperatorInput(kind="press"):
+                self._add(item.time, "operator", f"presses {item.value}")
+            case OperatorInput(kind="cut"):
+                self._add(item.time, "operator", "cuts the line off")
             case OperatorInput(kind="emotion"):
                 self._add(item.time, "operator", f"emotion is {item.value or 'as measured'}")
             case OperatorInput(kind="approve" | "reject"):
@@ -100,6 +113,19 @@ class Transcript:
         elif percept.modality == FUSED and self._emotions.get(percept.person) != percept.label:
             self._emotions[percept.person] = percept.label
             self._add(percept.time, "emotion", percept.label)
+
+    def _who(self, person: int) -> str:
+        """People are told apart once a second one has done something."""
+        self._people.add(person)
+        return f"person {person}" if len(self._people) > 1 else "person"
+
+    def _follow_screen(self, report: Progress) -> None:
+        if report.status not in ("done", "cancelled") and report.reason != self._screen_fault:
+            self._screen_fault = report.reason
+            self._add(report.time, "screen", report.reason or "the screen is connected again")
+        buttons = self._shown[report.action_id].buttons
+        if type(report.result) is int and report.result in range(len(buttons)):
+            self._add(report.time, "person", f"touches {buttons[report.result]}")
 
     def _follow(self, report: Progress) -> None:
         action = self._asked.pop(report.action_id, None)

@@ -28,9 +28,11 @@ FaultKind: TypeAlias = Literal[
     "darkness",
     "slow_robot",
     "failing_robot",
+    "lost_screen",
 ]
 _POLL_S = 0.005
 _ROBOT_KINDS = ("slow_robot", "failing_robot")
+_NO_SENSOR = (*_ROBOT_KINDS, "lost_screen")
 _SOUND = Heard, VoiceActivity
 _SETTING_OF: dict[FaultKind, str] = {
     "dropped_frames": "chance",
@@ -56,7 +58,7 @@ class Fault(Strict):
     def _consistent(self) -> Self:
         if self.end is not None and not self.end > self.start:
             raise ValueError("a fault must end after it starts")
-        if self.sensor and self.kind in _ROBOT_KINDS:
+        if self.sensor and self.kind in _NO_SENSOR:
             raise ValueError(f"{self.kind} takes no sensor")
         for name in ("chance", "delay", "light"):
             changed = getattr(self, name) != Fault.model_fields[name].default
@@ -92,7 +94,7 @@ def faults_of(sensor: str, faults: Sequence[Fault], in_simulated_room: bool = Tr
         fault
         for fault in faults
         if fault.sensor in (None, sensor)
-        and fault.kind not in _ROBOT_KINDS
+        and fault.kind not in _NO_SENSOR
         and not (in_simulated_room and _darkens_the_room(fault))
     ]
 

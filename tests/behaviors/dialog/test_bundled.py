@@ -1,3 +1,4 @@
+import re
 from functools import cache
 
 import pytest
@@ -7,6 +8,7 @@ from hypothesis import strategies as st
 from nodalong import check
 from nodalong.behaviors.dialog.dialog import Dialog
 from nodalong.behaviors.dialog.loading import bundled_dialogs, load_dialog
+from nodalong.behaviors.dialog.markup import marked, spoken
 from nodalong.behaviors.dialog.survey import branch_paths, lines_of, outline
 from nodalong.behaviors.dialog.text import sentences
 from nodalong.core.actions import Eyes, Gesture, Say
@@ -18,7 +20,9 @@ load = cache(load_dialog)
 @pytest.mark.parametrize("name", bundled_dialogs())
 def test_bundled_dialogs_are_clean_and_survive_a_recording(name):
     assert check(name) == []
-    assert Dialog.model_validate(load(name).model_dump(mode="json")) == load(name)
+    stored = Dialog.model_validate(load(name).model_dump(mode="json"))
+    assert stored.model_dump() == load(name).model_dump()  # Where its pictures lie is never stored.
+    assert stored.pictures or stored == load(name)
 
 
 def test_the_greeting_has_four_replies():
@@ -78,7 +82,9 @@ def test_whatever_the_person_does(name, events, seed):
     assert desk.run.outcome in ("completed", "declined", "no_answer")
     assert (desk.actions, desk.steps) == (again.actions, again.steps)
     lines = [line.replace("{place}", "the robotics lab") for line in lines_of(load(name))]
-    assert set(desk.said) <= {sentence for line in lines for sentence in sentences(line)}
+    listed = (spoken(each, "en").text for line in lines for each in sentences(marked(line)))
+    patterns = [re.escape(each).replace(r"\{score\}", r"\d") for each in listed]
+    assert all(re.fullmatch("|".join(patterns), said) for said in desk.said), desk.said
     assert {step.path for step in desk.steps} | set(branch_paths(load(name))) <= paths(
         outline(load(name))
     )

@@ -215,8 +215,18 @@ class Attention:
             return
         encounter.within_reach_since = min(encounter.within_reach_since, self._now)
         waited = self._now - encounter.within_reach_since >= settings.approach_wait
-        if waited or seen.velocity()[0] <= settings.walking_speed:
+        if waited or (seen.velocity()[0] <= settings.walking_speed and not self._friend_follows()):
             ATTENTION.fire(self, "arrive")
+            self._see_to_newcomers(encounter)
+
+    def _friend_follows(self) -> bool:
+        """Someone is walking up a few steps behind, so the greeting waits for them."""
+        return not self._walkers_only and any(
+            seen.distance <= self._settings.arrive_distance
+            and seen.velocity()[1] > self._settings.walking_speed
+            and not self._stands_with_party(seen)
+            for seen in self.outsiders()
+        )
 
     def _keep(self, partner: Encounter, elapsed: float) -> None:
         gone = [member for member in self.members if self._has_left(member, elapsed)]

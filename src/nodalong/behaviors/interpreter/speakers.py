@@ -14,7 +14,7 @@ SMOOTHING = 0.1  # Seconds, against the noise of single frames.
 FEWEST_FRAMES = 12.0  # A second. With fewer, a short word may fall between them.
 USUAL_SPAN = (1.8, 0.1)  # Seconds before words came, if nothing tells when they were spoken.
 # Of AU25 plus AU26, each from 0 to 5. Set on simulated faces, whose speech reaches 0.6 or more.
-MOVING, STILL = 0.4, 0.3
+MOVING, STILL = 0.4, 0.18
 SOMEONE_ELSE = -(2**31)  # No track has this id.
 
 

@@ -19,13 +19,14 @@ def plain(text: str) -> str:
 
 
 def tagged(line: Say) -> str:
-    """The text, with tags for its speed and pitch within the manual's ranges and no others."""
+    """The text, with tags for its speed, pitch, pauses and emphasis, and no others."""
     tags = "".join(
         f"\\{tag}={min(max(round(100 * ratio), 50), highest)}\\"
         for tag, ratio, highest in (("rspd", line.speed, 400), ("vct", line.pitch, 200))
         if ratio != 1
     )
-    return f"{tags}{plain(line.text)}\\rst\\" if tags else plain(line.text)
+    text = line.with_marks(plain, "\\pau={}\\", "\\emph=2\\{}")
+    return f"{tags}{text}\\rst\\" if tags else text
 
 
 class PepperSpeech:
@@ -41,7 +42,9 @@ class PepperSpeech:
     def say(self, line: Say, wanted: Callable[[], bool]) -> None:
         """Return when the line is over, or has been cut off for being no longer `wanted`."""
         link = self._link
-        deadline = 10 + 0.6 * len(line.text)  # Enough for Chinese at half speed.
+        deadline = (
+            10 + 0.6 * len(line.text) + sum(s for _, s in line.pauses)
+        )  # Enough for Chinese at half speed.
         self._latest, self._ended = line.text.casefold(), math.inf
         speech = link.send("ALTextToSpeech.say", tagged(line), language_name(line.language))
         try:

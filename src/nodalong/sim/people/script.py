@@ -159,6 +159,15 @@ class Reaction(Strict):
         return self
 
 
+class ScreenRule(Strict):
+    """When buttons appear, touch one. Of a person's rules, the first that fits is used."""
+
+    press: Several[Words] = Field(min_length=1, description="Labels, or `any`.")
+    reads: Several[Phrase] = Field(default=(), description="The screen has any of these words.")
+    delay: Seconds | None = Field(default=None, description="By default, the time to read it.")
+    times: int | None = Field(default=None, ge=1, description="Use the rule only so many times.")
+
+
 class PersonScript(Strict):
     """A place is metres straight ahead of the robot, or [ahead, to the robot's left]."""
 
@@ -186,6 +195,7 @@ class PersonScript(Strict):
     stays: Seconds | None = Field(default=None, description="Seconds from stopping to walking out.")
 
     reactions: tuple[Reaction, ...] = ()
+    screen: tuple[ScreenRule, ...] = ()
 
     _tracks: Mapping[str, HeadTrack] = PrivateAttr(default={})
 

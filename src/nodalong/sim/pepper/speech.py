@@ -14,7 +14,7 @@ _LETTERS_IN_A_SIGN = 3  # A digit or an East Asian character is a syllable or mo
 def speech_duration(line: Say) -> float:
     letters = sum(_letters(character) for character in line.text)
     pauses = len(re.findall(r"[.,;:!?。、，]+", line.text))
-    return (letters * _LETTER_S + pauses * _PAUSE_S) / line.speed
+    return (letters * _LETTER_S + pauses * _PAUSE_S) / line.speed + sum(s for _, s in line.pauses)
 
 
 def _letters(character: str) -> int:

@@ -17,6 +17,7 @@ from nodalong.sim.faults import Fault, SensorFaults, faults_of, light_of, robot_
 from nodalong.sim.figure import Listener
 from nodalong.sim.people.person import SimulatedPerson
 from nodalong.sim.people.script import PersonScript
+from nodalong.sim.people.touching import ScreenUser
 from nodalong.sim.pepper.robot import SimulatedPepper
 from nodalong.sim.robot_speech import RobotSpeechLog
 from nodalong.sim.sensors.clocked import ClockedSensor
@@ -29,6 +30,7 @@ VISITOR = PersonScript.model_validate(
         "route": "stand",
         "population": "still",
         "reactions": [{"question": True, "do": "nod"}],
+        "screen": [{"press": "any"}],
     }
 )
 _NEW_CLIENT_S = 10.0  # qi tells a server of no connection, so a call after such a silence is one.
@@ -40,6 +42,10 @@ class RoomState:
     def __init__(self, scripts: Sequence[PersonScript], seed: int, faults: Sequence[Fault]) -> None:
         viewpoint = SimulatedPepper().camera().viewpoint
         self.people = [SimulatedPerson(script, seed, viewpoint) for script in scripts]
+        pairs = zip(self.people, scripts, strict=True)
+        self.screen_users = [
+            ScreenUser(who, script, seed) for who, script in pairs if script.screen
+        ]
         self.overheard = RobotSpeechLog()
         self.listeners: list[Listener] = [*self.people, self.overheard]
         self.sensors: dict[str, ClockedSensor] = {}

@@ -19,6 +19,7 @@ from nodalong.sim.standin.memory import ALMemory
 from nodalong.sim.standin.motion import ALMotion
 from nodalong.sim.standin.room import Room
 from nodalong.sim.standin.speech import ALSpeechRecognition, ALTextToSpeech
+from nodalong.sim.standin.tablet import ALTabletService
 from nodalong.sim.standin.video import ALVideoDevice
 
 
@@ -46,14 +47,16 @@ class StandIn:
         self.recogniser = ALSpeechRecognition(room, self.memory)
         self.video = ALVideoDevice(room, self.motion, profile)
         self.audio = ALAudioDevice(room, self._session)
+        self.tablet = ALTabletService(room)
         body = self.memory, self.motion, self.life, self.leds, ALBasicAwareness(self.life)
-        senses = self.speech, self.recogniser, self.video, self.audio
+        senses = self.speech, self.recogniser, self.video, self.audio, self.tablet
         for service in (*body, *senses, ALSystem(), ALBattery()):
             offered = exposed(service, self._journal, room.note_call)
             self._session.registerService(type(service).__name__, offered)
 
     def close(self) -> None:
         self._closing.set()
+        self.tablet.hideWebview()
         self.recogniser.subscribers.close()
         self.audio.subscribers.close()
         self._session.close()

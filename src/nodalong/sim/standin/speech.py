@@ -20,7 +20,7 @@ from nodalong.sim.standin.room import Room, RoomState
 from nodalong.sim.standin.subscribers import Subscribers
 
 _TAG = re.compile(r"\\(\w+)(?:=([^\\]*))?\\")
-_RANGES = {"rspd": (50, 400), "vct": (50, 200), "vol": (0, 100), "pau": (0, 30_000)}
+_RANGES = {"emph": (0, 2), "rspd": (50, 400), "vct": (50, 200), "vol": (0, 100), "pau": (0, 30_000)}
 _OTHER_TAGS = ("rst", "mrk", "style")
 _HEARING_S = 0.1
 
