@@ -16,15 +16,18 @@ def schedule(
     seed: int = 0,
     *,
     strata: Factors = (),
+    between: Factors = (),
 ) -> Schedule:
     """Williams squares, balanced for position and for carry-over across whole sequences.
 
     `conditions` and `strata` are lists of names, or lists of such lists to cross. Text stands for
     the names between its commas. `trials` is for each participant, and one block by default.
+    With `between`, each person is assigned to one group, and every group gets its own squares.
     """
-    names = crossed(_factors(conditions) or [[]], "conditions")
+    names = crossed(_factors(conditions) or ([] if between else [[]]), "conditions")
     trials = len(names) if trials is None else trials
-    return make_schedule(names, participants, trials, seed, crossed(_factors(strata), "strata"))
+    kinds, groups = crossed(_factors(strata), "strata"), crossed(_factors(between), "groups")
+    return make_schedule(names, participants, trials, seed, kinds, groups)
 
 
 def levels_in(text: str) -> list[str]:

@@ -12,7 +12,8 @@ from nodalong.core.errors import DeviceError, InputError
 
 if TYPE_CHECKING:
     from nodalong.records.study.entries import Slot, Take
-    from nodalong.studies.forms import Forms, Item
+    from nodalong.studies.forms import Forms
+    from nodalong.studies.scoring import Item
     from nodalong.studies.visit import Visit
 
 _MENU = "Enter starts it; p pause, r redo, s skip, q quit"
@@ -130,6 +131,7 @@ def _obey(visit: "Visit", key: str, slot: "Slot | None") -> None:
 def _take_answers(visit: "Visit") -> None:
     if take := visit.awaiting_report():
         given = {key: str(answer) for key, answer in (take.answers or {}).items()}
-        visit.report(fill_in(visit.study.spec.forms.after_trial, given))
-    if forms := visit.awaiting_closing():
-        visit.close(fill_in(forms, {}))
+        forms = visit.study.forms("after_trial", visit.participant.id, take.slot.name)
+        visit.report(fill_in(forms, given))
+    if visit.awaiting_closing():
+        visit.close(fill_in(visit.study.forms("after_visit", visit.participant.id), {}))

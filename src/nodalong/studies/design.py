@@ -11,8 +11,10 @@ from nodalong.files.strict import spelled
 from nodalong.files.yaml import Document, Strict, load_yaml, validated
 from nodalong.records.study.entries import Design
 from nodalong.rigs.rig_file import RigFile, load_rig
+from nodalong.studies.measures import planted_effects, primary_measures
 from nodalong.studies.materials import code_in, listed_files, short_hash
-from nodalong.studies.schedules.schedule import make_schedule
+from nodalong.studies.schedules.allocation import allocate
+from nodalong.studies.schedules.schedule import JOINER, make_schedule
 from nodalong.studies.study_file import StudyFile
 
 # These change nothing that a participant meets.
@@ -34,6 +36,8 @@ def read_design(path: Path) -> tuple[StudyFile, Design, dict[str, Dialog]]:
             declared = dialogs[condition.dialog or spec.dialog].variables
             for key in (k for k in condition.variables if spelled(k, declared) not in declared):
                 raise unknown_name("variable of the dialog", key, declared)
+        primary_measures(spec, dialogs)
+        planted_effects(spec, spec.rehearsal.effects)
         hashes = {name: short_hash(folder / name) for name in filter(None, [*files, spec.model])}
         hashes |= listed_files(spec, folder)
         hashes |= {
@@ -55,14 +59,33 @@ def rig_of(spec: StudyFile, folder: Path) -> RigFile | None:
     return spec.rig and spec.rig.within(folder)
 
 
-def add_schedule(design: Design, spec: StudyFile) -> None:
-    conditions, strata = list(spec.all_conditions()), spec.all_strata()
-    schedule = make_schedule(conditions, spec.participants, spec.trials, spec.seed, strata)
-    design.orders = {
-        stratum: [list(row.conditions) for row in schedule.rows if row.stratum == stratum]
-        for stratum in strata
-    }
+def add_schedule(design: Design, spec: StudyFile, earlier_sizes: list[int]) -> None:
+    conditions, strata, groups = spec.within_conditions(), spec.all_strata(), [*spec.all_groups()]
+    schedule = make_schedule(
+        conditions, spec.participants, spec.trials, spec.seed, strata, groups, earlier_sizes
+    )
     design.notes = list(schedule.notes)
+    orders: dict[str, dict[str, list[list[str]]]] = {s: {g: [] for g in groups} for s in strata}
+    for row in schedule.rows:
+        cells = [JOINER.join(filter(None, (row.group, name))) for name in row.conditions]
+        orders[row.stratum][row.group].append(cells)
+    if spec.between:
+        design.group_orders, design.sizes = orders, [*earlier_sizes, spec.participants]
+    else:
+        design.orders = {stratum: own[""] for stratum, own in orders.items()}
+
+
+def orders_of(design: Design, spec: StudyFile, rehearsal: bool) -> dict[str, list[list[str]]]:
+    """By stratum, then place. A rehearsal draws its own assignment, and so gives none away."""
+    if not design.group_orders:
+        return design.orders
+    stored = design.group_orders
+    groups, orders = list(next(iter(stored.values()))), {}
+    assigned = allocate(groups, list(stored), design.sizes, spec.seed, "rehearsal" * rehearsal)
+    for stratum, own in stored.items():
+        waiting = {group: iter(rows) for group, rows in own.items()}
+        orders[stratum] = [next(waiting[group]) for group in assigned[stratum]]
+    return orders
 
 
 def changes(old: Design, new: Design) -> list[str]:

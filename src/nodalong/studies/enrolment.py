@@ -82,7 +82,7 @@ def free_places(study: Study, enrolled: Sequence[Participant]) -> dict[str, list
     taken = {(p.stratum, p.place) for p in enrolled if not p.excluded}
     return {
         stratum: [place for place in range(1, len(orders) + 1) if (stratum, place) not in taken]
-        for stratum, orders in study.design.orders.items()
+        for stratum, orders in study.orders.items()
     }
 
 

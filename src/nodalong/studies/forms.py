@@ -1,92 +1,22 @@
-"""Questionnaires: their items, what counts as an answer, and scoring."""
+"""Questionnaires: forms, the bundled ones, and checking a set of answers."""
 
 import math
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeAlias
+from typing import Annotated, Any, Self, TypeAlias
 
+from numpy.random import Generator
 from pydantic import BeforeValidator, Field, ValidationInfo, model_validator
 
-from nodalong.core.errors import InputError, unknown_name
+from nodalong.core.errors import InputError, choice, unknown_name
 from nodalong.files.strict import Strict, folded, spelled
 from nodalong.files.yaml import load_yaml
 from nodalong.records.study.entries import Answers
+from nodalong.studies.scoring import Choices, Item, Score
 
 BUNDLED = Path(__file__).with_name("bundled")
-MAX_ANSWER = 10_000
+UNWORDED = "PASTE "  # Begins the text of an item whose wording may not be shipped.
 Given: TypeAlias = Mapping[str, object]
-
-
-def _worded(choices: Any) -> Any:
-    """A list of choices is worded as it is stored."""
-    if not isinstance(choices, list):
-        return choices
-    return {name: name for name in (getattr(item, "text", str(item)) for item in choices)}
-
-
-Choices: TypeAlias = Annotated[dict[str, str], BeforeValidator(_worded)]
-
-
-class Item(Strict):
-    """A choice if it has `choices`, a number if it has `min` or `max`, and otherwise free text."""
-
-    text: str
-    choices: Choices = Field(
-        default={}, description="A list, or each stored value with its wording."
-    )
-    min: float | None = None
-    max: float | None = None
-    optional: bool = False
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_text(cls, given: Any) -> Any:
-        return {"text": given} if isinstance(given, str) else given
-
-    @property
-    def span(self) -> tuple[float, float] | None:
-        """The lowest and highest answers, if answers are numbers."""
-        if self.choices:
-            values = [value for value in map(_number, self.choices) if value is not None]
-            return (min(values), max(values)) if len(values) == len(self.choices) else None
-        if self.min is None and self.max is None:
-            return None
-        return (
-            -math.inf if self.min is None else self.min,
-            math.inf if self.max is None else self.max,
-        )
-
-    @property
-    def hint(self) -> str:
-        if self.choices:
-            return ", ".join(
-                k if k == text else f"{k} = {text}" for k, text in self.choices.items()
-            )
-        return "a number from {:g} to {:g}".format(*self.span) if self.span else "any text"
-
-    def read(self, name: str, given: object) -> str | float:
-        """An answer as it is stored. A choice may be given by its value or by its wording."""
-        typed = str(given).strip()
-        if len(typed) > MAX_ANSWER:
-            raise InputError(f"{name}: the answer is over the limit of {MAX_ANSWER} characters")
-        number = _number(typed)
-        for value, wording in self.choices.items():
-            same_number = number is not None and number == _number(value)
-            if same_number or (number is None and folded(typed) in map(folded, (value, wording))):
-                return float(value) if self.span else value
-        if not self.choices and not self.span:
-            return typed
-        if self.choices or number is None or not self.span or not _within(number, self.span):
-            raise InputError(f"{name}: {typed[:40]!r} is not an answer. Give {self.hint}.")
-        return number
-
-
-class Score(Strict):
-    items: tuple[str, ...] = ()
-    reversed: tuple[str, ...] = Field(
-        default=(), description="Further items, counted from the other end."
-    )
-    combine: Literal["sum", "mean"] = "sum"
 
 
 class Form(Strict):
@@ -96,16 +26,26 @@ class Form(Strict):
     scale: Choices = Field(
         default={}, description="The choices of every item that has none of its own."
     )
+    skip: str = Field(default="", description="The wording of a choice that gives no answer.")
+    shuffle: bool = Field(default=False, description="Put the items in a new order each time.")
+    imported: bool = Field(default=False, description="A survey tool asks it, and not nodalong.")
     items: dict[str, Item] = Field(min_length=1, max_length=500)
     scores: dict[str, Score] = {}
 
     @model_validator(mode="after")
-    def _scores_add_up(self) -> Self:
+    def _hangs_together(self) -> Self:
         questions = self.questions
+        for key, item in questions.items():
+            if item.left and not item.span:
+                raise ValueError(f"{key} is bipolar, so it needs a numbered scale")
+            if item.expect is not None:
+                item.read(f"{key}.expect", item.expect)
         for name, score in self.scores.items():
-            if not score.items + score.reversed:
+            if not (keys := score.keys(questions)):
                 raise ValueError(f"the score {name} has no items")
-            for key in (spelled(key, questions) for key in score.items + score.reversed):
+            if (score.least or 0) > len(keys):
+                raise ValueError(f"the score {name} has fewer items than its `least`")
+            for key in keys:
                 if key not in questions:
                     raise unknown_name("item", key, questions)
                 if not (span := questions[key].span) or math.inf in map(abs, span):
@@ -114,48 +54,65 @@ class Form(Strict):
 
     @property
     def questions(self) -> dict[str, Item]:
-        """The items, with the form's scale filled in."""
-        return {
-            key: item
-            if item.choices or item.span
-            else item.model_copy(update={"choices": self.scale})
+        """The items as they are put."""
+        return {key: item.on_scale(self.scale, self.skip) for key, item in self.items.items()}
+
+    @property
+    def unworded(self) -> list[str]:
+        return [
+            key
             for key, item in self.items.items()
-        }
+            if any(text.startswith(UNWORDED) for text in (item.text, item.left, item.right))
+        ]
+
+    def in_order(self, rng: Generator) -> "Form":
+        """With its items shuffled, if it asks for that."""
+        if not self.shuffle:
+            return self
+        items = list(self.items.items())
+        return self.model_copy(update={"items": dict(items[at] for at in rng.permutation(len(items)))})
 
     def score_item(self, name: str) -> Item:
         """A score as a question, for when it was worked out elsewhere."""
-        questions = self.questions
-        spans = {key: item.span or (0, 0) for key, item in questions.items()}
-        score = self.scores[name]
-        used = [spans[spelled(key, spans)] for key in score.items + score.reversed]
-        count = len(used) if score.combine == "mean" else 1
-        low, high = (sum(ends) / count for ends in zip(*used, strict=True))
+        low, high = self.scores[name].span(self.questions)
         return Item(text=name, min=low, max=high)
 
     def scored(self, answers: Answers) -> Answers:
-        """The scores whose items were all answered."""
-        questions, scores = self.questions, Answers()
-        for name, score in self.scores.items():
-            plain, turned = (
-                [spelled(k, questions) for k in s] for s in (score.items, score.reversed)
-            )
-            if all(key in answers for key in plain + turned):
-                values = [float(answers[key]) for key in plain]
-                values += [sum(questions[k].span or ()) - float(answers[k]) for k in turned]
-                scores[name] = sum(values) / (len(values) if score.combine == "mean" else 1)
-        return scores
+        """The scores that have enough answers."""
+        questions = self.questions
+        scores = {name: score.of(questions, answers) for name, score in self.scores.items()}
+        return {name: score for name, score in scores.items() if score is not None}
+
+    def only(self, names: Iterable[str]) -> "Form":
+        """Without the other scores, or the items that serve only those."""
+        kept = {(name := choice("score", n, self.scores)): self.scores[name] for n in names}
+        used, wanted = (
+            {key for score in scores.values() for key in score.keys(self.items)}
+            for scores in (self.scores, kept)
+        )
+        items = {key: item for key, item in self.items.items() if key not in used - wanted}
+        return self.model_copy(update={"items": items, "scores": kept})
+
+
+def bundled_form(name: str) -> Path:
+    files = {file.stem: file for file in sorted(BUNDLED.glob("forms/*.yaml"))}
+    return files[choice("form", name, files)]
 
 
 def _from_file(given: Any, info: ValidationInfo) -> Any:
-    if not isinstance(given, str):
+    """A form may be a name or a file, or `use` one and change some of its keys."""
+    if isinstance(given, str):
+        path = (info.context or {}).get("folder", Path()) / given
+        return load_yaml(path if path.is_file() or path.suffix else bundled_form(given), Form)
+    if not isinstance(given, dict) or "use" not in map(folded, map(str, given)):
         return given
-    path = (info.context or {}).get("folder", Path()) / given
-    bundled = [file.stem for file in BUNDLED.glob("*.yaml") if file.stem != "study"]
-    if path.is_file() or path.suffix:
-        return load_yaml(path, Form)
-    if (name := spelled(given, bundled)) not in bundled:
-        raise unknown_name("form", given, bundled)
-    return load_yaml(BUNDLED / f"{name}.yaml", Form)
+    own = {folded(str(key)): value for key, value in given.items()}
+    form = _from_file(str(own.pop("use")), info)
+    if only := own.pop("only", None):
+        form = form.only(map(str, only if isinstance(only, list) else str(only).split(",")))
+    base = form.model_dump()
+    added = {k: base[k] | own[k] for k in ("items", "scores") if isinstance(own.get(k), dict)}
+    return base | own | added
 
 
 Forms: TypeAlias = tuple[Annotated[Form, BeforeValidator(_from_file)], ...]
@@ -191,7 +148,7 @@ def answered(forms: Forms, given: Given, excused: Iterable[str] = ()) -> tuple[A
             answers[key] = questions[key].read(key, value)
     missing: list[str] = []
     for form in forms:
-        if not is_settled(form, answers, excused):
+        if not (form.imported or is_settled(form, answers, excused)):
             missing += [k for k, item in form.items.items() if not (item.optional or k in answers)]
         for name, score in form.scored(answers).items():
             if not math.isclose(float(answers.setdefault(name, score)), float(score), abs_tol=0.05):
@@ -203,13 +160,20 @@ def is_settled(form: Form, answers: Given, excused: Iterable[str]) -> bool:
     return bool(form.scores) and form.scores.keys() <= {*answers, *excused}
 
 
-def _within(number: float, span: tuple[float, float]) -> bool:
-    return span[0] <= number <= span[1]
+def asked(forms: Forms) -> Forms:
+    """Those that nodalong puts to people itself."""
+    return tuple(form for form in forms if not form.imported)
 
 
-def _number(text: str) -> float | None:
-    try:
-        value = float(text.replace(",", "."))
-    except ValueError:
-        return None
-    return value if math.isfinite(value) else None
+def merged(forms: Forms, earlier: Answers | None, given: Given) -> dict[str, object]:
+    """Later answers over earlier ones. A score that its items gave is worked out afresh."""
+    questions, earlier = questions_in(forms), earlier or {}
+    worked_out = {name for form in forms for name in form.scored(earlier)}
+    kept = {key: value for key, value in earlier.items() if key in questions.keys() - worked_out}
+    return kept | {spelled(k, questions): v for k, v in given.items() if v not in (None, "")}
+
+
+def failed_checks(forms: Forms, answers: Answers | None) -> list[str]:
+    questions = {key: item for form in forms for key, item in form.questions.items()}
+    given = (answers or {}).items()
+    return [key for key, answer in given if key in questions and questions[key].fails(answer)]

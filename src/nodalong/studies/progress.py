@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import msgspec
 
 from nodalong.records.study.audit import Audit, AuditedVisit
-from nodalong.records.study.entries import Participant, Slot, Take, VisitLog
+from nodalong.records.study.entries import Answers, Participant, Slot, Take, VisitLog
 from nodalong.studies.enrolment import free_places
-from nodalong.studies.forms import Forms
+from nodalong.studies.forms import Forms, asked
 from nodalong.studies.study import Study
 
 
@@ -27,6 +27,7 @@ class VisitProgress(msgspec.Struct, frozen=True):
     gaps: list[str]
     excluded: str
     damaged: bool = False
+    group: str = ""
 
 
 class Status(msgspec.Struct, frozen=True):
@@ -90,6 +91,7 @@ def progress_of(study: Study, visit: AuditedVisit) -> VisitProgress:
         gaps,
         participant.excluded,
         visit.unreadable,
+        study.group_of([slot.condition for slot in slots if slot.kind == "trial"]),
     )
 
 
@@ -107,8 +109,8 @@ def remaining(slots: list[Slot], log: VisitLog) -> list[Slot]:
 
 
 def lacks_report(study: Study, take: Take) -> bool:
-    asked = bool(study.spec.forms.after_trial) and take.slot.kind == "trial"
-    return asked and take.kept and (take.answers is None or bool(take.unanswered))
+    wanted = bool(asked(study.spec.forms.after_trial)) and take.slot.kind == "trial"
+    return wanted and take.kept and (take.answers is None or bool(take.unanswered))
 
 
 def report_due(study: Study, log: VisitLog) -> Take | None:
@@ -116,8 +118,17 @@ def report_due(study: Study, log: VisitLog) -> Take | None:
 
 
 def closing_due(study: Study, slots: list[Slot], log: VisitLog) -> Forms:
-    waiting = not remaining(slots, log) and log.answers is None
-    return study.spec.forms.after_visit if waiting else ()
+    waiting = not remaining(slots, log) and _lacks_closing(log)
+    return asked(study.spec.forms.after_visit) if waiting else ()
+
+
+def _lacks_closing(log: VisitLog) -> bool:
+    return log.answers is None or bool(log.unanswered)
+
+
+def _not_imported(forms: Forms, answers: Answers | None) -> bool:
+    awaited = (form.items.keys() | form.scores.keys() for form in forms if form.imported)
+    return any(not keys & (answers or {}).keys() for keys in awaited)
 
 
 def _gaps(study: Study, visit: AuditedVisit, due: list[Slot]) -> Iterator[str]:
@@ -129,11 +140,15 @@ def _gaps(study: Study, visit: AuditedVisit, due: list[Slot]) -> Iterator[str]:
             faults = take.facts.weaknesses()
             if lacks_report(study, take):
                 faults.append("an unfinished self-report" if take.answers else "no self-report")
+            if take.slot.kind == "trial" and _not_imported(study.spec.forms.after_trial, take.answers):
+                faults.append("no imported answers")
             faults += filter(None, [visit.faults.get(take.slot.name)])
             if (outcome := take.facts.outcome) != "completed":
                 faults.append(outcome.replace("_", " "))
             for fault in faults:
                 slots.setdefault(fault, []).append(take.slot.name)
     yield from (f"{fault} in {', '.join(names)}" for fault, names in slots.items())
-    if not due and study.spec.forms.after_visit and log.answers is None:
+    if not due and asked(study.spec.forms.after_visit) and _lacks_closing(log):
         yield "the closing questionnaire is not answered"
+    if not due and _not_imported(study.spec.forms.after_visit, log.answers):
+        yield "the closing questionnaire is not imported"

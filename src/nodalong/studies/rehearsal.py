@@ -21,10 +21,12 @@ from nodalong.records.study.entries import Design, Ledger
 from nodalong.records.study.folder import LOCK, STUDY_FILE, StudyFolder, is_study
 from nodalong.rigs.rig_file import Fidelity
 from nodalong.runtime.parallel import run_all
+from nodalong.studies.analysis_plan import Effects
 from nodalong.studies.enrolment import Applicant, admit, free_places
 from nodalong.studies.forms import completed, questions_in
+from nodalong.studies.measures import planted_effects
 from nodalong.studies.schedules.schedule import JOINER
-from nodalong.studies.simulated import made_up
+from nodalong.studies.simulated_answers import made_up
 from nodalong.studies.study import Study
 from nodalong.studies.study_rig import MODEL_COPY, StudyRig
 from nodalong.studies.visit import visiting
@@ -42,12 +44,16 @@ def rehearse(
     fidelity: Fidelity,
     jobs: int | None,
     scheduler: str | None,
+    effects: Effects,
 ) -> Study:
     """A rehearsal that was cut short goes on where it stopped, if it is asked for again."""
     if source.ledger.rehearsal:
         raise InputError(f"{source.folder.path} is itself a rehearsal. Name the study.")
     design = msgspec.structs.replace(source.design, number=1, adopted_at=now())
-    design.study = design.study | {"rig": None}
+    planted_effects(source.spec, effects := effects or source.spec.rehearsal.effects)
+    changes = {"cast": source.cast, "effects": effects}
+    rehearsal = source.spec.rehearsal.model_copy(update=changes).model_dump(mode="json")
+    design.study = design.study | {"rig": None, "rehearsal": rehearsal}
     asked = msgspec.json.encode([design.study, design.dialogs, design.files, seed, fidelity])
     mark = hashlib.sha256(asked).hexdigest()[:16]
     path = _place(source.folder, out, mark)

@@ -6,6 +6,7 @@ from typing import Any
 
 from nodalong.behaviors.dialog.dialog import Dialog
 from nodalong.core.errors import DamagedFileError, InputError
+from nodalong.core.seeds import stream
 from nodalong.files.models import load_model
 from nodalong.files.strict import spelled
 from nodalong.files.yaml import validated
@@ -15,8 +16,11 @@ from nodalong.records.study.folder import StudyFolder
 from nodalong.rigs.rig_file import RigFile
 from nodalong.runtime.plan import Plan
 from nodalong.runtime.protocols.walk_up import WalkUp
-from nodalong.studies.design import add_schedule, changes, read_design, rig_of
+from nodalong.sim.people.script import PersonScript
+from nodalong.studies.design import add_schedule, changes, orders_of, read_design, rig_of
+from nodalong.studies.forms import Forms, asked
 from nodalong.studies.materials import listed_files, noticed_files, written_files
+from nodalong.studies.schedules.schedule import JOINER
 from nodalong.studies.study_file import Condition, StudyFile
 
 NEUTRAL = Condition(emotion="neutral")
@@ -46,10 +50,44 @@ class Study:
         if self.designs and not self.changes:
             adopted = self.designs[-1]
             self.design.orders, self.design.notes = adopted.orders, adopted.notes
+            self.design.group_orders, self.design.sizes = adopted.group_orders, adopted.sizes
             self.design.number = adopted.number
         else:
-            add_schedule(self.design, self.spec)
-        self.conditions = self.spec.all_conditions()
+            add_schedule(self.design, self.spec, self.designs[-1].sizes if self.designs else [])
+        self.conditions, self.groups = self.spec.all_conditions(), self.spec.all_groups()
+        self.levels = self.spec.cell_levels()
+
+    @cached_property
+    def orders(self) -> dict[str, list[list[str]]]:
+        """Each row's conditions, by stratum and place."""
+        return orders_of(self.design, self.spec, bool(self.ledger.rehearsal))
+
+    @property
+    def cast(self) -> tuple[PersonScript, ...]:
+        """The simulated participant and any others, where the user has scripted them."""
+        return self.spec.rehearsal.cast or (self.rig.people if self.rig else ())
+
+    def group_of(self, order: list[str]) -> str:
+        """The between levels of someone who has these conditions."""
+        levels = self.levels.get(order[0], {}) if order else {}
+        return JOINER.join(levels[factor] for factor in self.spec.between if factor in levels)
+
+    def forms(self, moment: str, *whose: str) -> Forms:
+        """The forms to show at enrolment, after_trial or after_visit, in this occasion's order."""
+        rng = stream(self.spec.seed, "items", moment, *whose)
+        return tuple(form.in_order(rng) for form in asked(getattr(self.spec.forms, moment)))
+
+    def enrolment_forms(self) -> Forms:
+        return self.forms("enrolment", str(self.folder.ledger().issued))
+
+    def require_worded(self) -> None:
+        """Real people are never shown a form that lacks its wording."""
+        for form in (form for _, forms in self.spec.forms for form in asked(forms)):
+            if form.unworded and not self.simulated:
+                raise InputError(
+                    f"the form {form.title} lacks the wording of {', '.join(form.unworded[:5])}. "
+                    "Paste it into a copy, which `nodalong study form` writes."
+                )
 
     @cached_property
     def rig(self) -> RigFile | None:
@@ -162,15 +200,16 @@ class Study:
 
     def order_of(self, participant: Participant) -> list[str]:
         """Empty if the design no longer has their row."""
-        orders = self.design.orders.get(participant.stratum, [])
+        orders = self.orders.get(participant.stratum, [])
         return orders[participant.place - 1] if participant.place <= len(orders) else []
 
     def slots(self, order: list[str]) -> list[Slot]:
         """A whole visit. Practice is neutral, and as silent as the first trial."""
-        spec, size = self.spec, len(self.conditions)
+        spec, size = self.spec, len(self.conditions) // len(self.groups)
+        group = self.group_of(order)
         responds = not isinstance(spec.protocol, WalkUp) or spec.protocol.respond
         practice = [
-            Slot("practice", number + 1, "", 0, "neutral", responds and not spec.collect_only)
+            Slot("practice", number + 1, group, 0, "neutral", responds and not spec.collect_only)
             for number in range(spec.practice)
         ]
         trials = [
@@ -184,15 +223,16 @@ class Study:
             )
             for index, name in enumerate(order)
         ]
-        return practice + [Slot("baseline", 1, "", 0, "neutral")] * spec.baseline + trials
+        return practice + [Slot("baseline", 1, group, 0, "neutral")] * spec.baseline + trials
 
     def slots_of(self, participant: Participant, log: VisitLog) -> list[Slot]:
         """A visit that has begun keeps its order, whatever becomes of the design."""
         return log.slots or self.slots(self.order_of(participant))
 
     def condition(self, slot: Slot) -> Condition:
-        if slot.kind != "trial":
-            return NEUTRAL
+        if slot.kind != "trial":  # They practise with their own group's robot.
+            group = self.groups.get(slot.condition, NEUTRAL)
+            return group.model_copy(update={"emotion": "neutral", "induction": None})
         if slot.condition not in self.conditions:
             raise InputError(
                 f"{slot.name} is in the condition {slot.condition!r}, which {self.folder.file} "
@@ -210,5 +250,6 @@ class Study:
         dialog = self.dialogs[condition.dialog or spec.dialog]
         given = spec.settings.variables | condition.variables
         variables = {spelled(key, dialog.variables): value for key, value in given.items()}
-        settings = spec.settings.model_copy(update={"variables": variables})
+        manner = spec.settings.manner.amended(condition.manner)
+        settings = spec.settings.model_copy(update={"variables": variables, "manner": manner})
         return Plan(dialog, protocol, settings, seed, labels)

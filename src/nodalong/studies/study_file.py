@@ -2,10 +2,11 @@
 
 from bisect import bisect_right
 from itertools import product
-from typing import Annotated, Any, Literal, Self, TypeAlias
+from typing import Annotated, Any, Self, TypeAlias
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from nodalong.behaviors.manner import Manner
 from nodalong.core.emotions import EMOTIONS, Emotion
 from nodalong.core.errors import unknown_name
 from nodalong.files.strict import Strict, folded, spelled
@@ -14,12 +15,12 @@ from nodalong.rigs.rig_file import RigFile
 from nodalong.runtime.plan import TrialProtocol
 from nodalong.runtime.protocols.walk_up import WalkUp
 from nodalong.runtime.settings import Settings
-from nodalong.sim.people.populations import Population
+from nodalong.studies.analysis_plan import AnalysisSettings, Rehearsal
 from nodalong.studies.forms import Forms, questions_in
-from nodalong.studies.schedules.schedule import crossed
+from nodalong.studies.schedules.schedule import JOINER, crossed
 
 Seconds: TypeAlias = Annotated[float, Field(ge=0, le=86_400)]
-Share: TypeAlias = Annotated[float, Field(ge=0, le=1)]
+_COLUMNS = ("participant", "trial", "block", "stratum")
 
 
 class Induction(Strict):
@@ -43,6 +44,7 @@ class Condition(Strict):
     prompt: str | None = Field(default=None, description="In place of the walk-up's.")
     dialog: str | None = Field(default=None, description="In place of the study's.")
     variables: dict[str, str] = Field(default={}, description="Starting values for the dialog.")
+    manner: Manner = Field(default=Manner(), description="The robot's voice, gestures and gaze.")
 
 
 def _named(levels: Any) -> Any:
@@ -117,29 +119,6 @@ class Record(Strict):
     )
 
 
-class AnalysisSettings(Strict):
-    label: Literal["instructed", "self_reported", "confirmed"] = "instructed"
-    methods: dict[str, dict[str, str] | None] = Field(
-        default={}, description="Each with its options."
-    )
-    baseline: bool = Field(
-        default=False, description="Measure each trial against the baseline walk."
-    )
-    compare: dict[str, Share] = Field(
-        default={}, description="Published accuracies to show beside them."
-    )
-
-
-class Rehearsal(Strict):
-    people: dict[Population, Annotated[float, Field(gt=0)]] = Field(
-        default={"typical": 1}, min_length=1, description="Kinds of people, in proportion."
-    )
-    mishaps: Share = 0.0
-    unmoved: Share = Field(
-        default=0.0, description="The chance that an induction leaves someone neutral."
-    )
-
-
 class StudyFile(Strict):
     """A study: its conditions, protocol, dialog, rig, what is recorded and its questionnaires."""
 
@@ -149,6 +128,10 @@ class StudyFile(Strict):
     seed: int = Field(default=0, ge=0, lt=2**63)
     conditions: Levels = {}
     factors: dict[str, Levels] = Field(default={}, description="Crossed, in place of `conditions`.")
+    within: dict[str, Levels] = Field(default={}, description="The same as `factors`.")
+    between: dict[str, Levels] = Field(
+        default={}, description="Factors of which each person meets one level, drawn by chance."
+    )
     strata: dict[str, Stratifier] = {}
     protocol: TrialProtocol = WalkUp.model_validate({})
     dialog: str = "walk-up"
@@ -182,8 +165,17 @@ class StudyFile(Strict):
 
     @model_validator(mode="after")
     def _hangs_together(self) -> Self:
-        if bool(self.conditions) == bool(self.factors) or not all(self.factors.values()):
-            raise ValueError("give either `conditions` or `factors`, each with at least one level")
+        given = sum(map(bool, (self.conditions, self.factors, self.within)))
+        if given > 1 or not self.all_factors or not all(self.all_factors.values()):
+            raise ValueError(
+                "give either `conditions` or `factors` (or `within`), or `between` factors, "
+                "each with at least one level"
+            )
+        names = [*map(folded, (*self.between, *self.within_factors)), *_COLUMNS]
+        if twice := [name for name in map(folded, self.between) if names.count(name) > 1]:
+            raise ValueError(f"the name {twice[0]!r} is taken. Give the between factor another.")
+        if any(form.imported for form in self.forms.enrolment):
+            raise ValueError("answers at enrolment come in with --roster, and are not `imported`")
         prompts = [c for c in self.all_conditions().values() if c.prompt is not None]
         if not isinstance(self.protocol, WalkUp) and (
             self.baseline or self.collect_only or prompts
@@ -203,22 +195,49 @@ class StudyFile(Strict):
         """Only the walk-up does, and a study that names a model."""
         return bool(self.model) or isinstance(self.protocol, WalkUp)
 
+    @property
+    def within_factors(self) -> dict[str, Levels]:
+        return self.factors or self.within or ({"condition": self.conditions} if self.conditions else {})
+
+    @property
+    def all_factors(self) -> dict[str, Levels]:
+        return self.between | self.within_factors
+
     def all_conditions(self) -> dict[str, Condition]:
-        factors = list(self.factors.values()) or [self.conditions]
-        names = crossed([list(levels) for levels in factors], "conditions")
-        cells = product(*(levels.items() for levels in factors))
-        return dict(zip(names, map(_merged, cells), strict=True))
+        """Every cell of the design. Its name has the between levels first."""
+        return _cells(self.all_factors)
+
+    def all_groups(self) -> dict[str, Condition]:
+        """Without between factors, there is one group, whose name is empty."""
+        return _cells(self.between)
+
+    def within_conditions(self) -> tuple[str, ...]:
+        return tuple(_cells(self.within_factors))
+
+    def cell_levels(self) -> dict[str, dict[str, str]]:
+        """For each cell, its level of each factor."""
+        factors = self.all_factors
+        levels = (dict(zip(factors, cell, strict=True)) for cell in product(*factors.values()))
+        return {JOINER.join(each.values()): each for each in levels}
 
     def all_strata(self) -> tuple[str, ...]:
         return crossed([each.levels for each in self.strata.values()], "strata")
 
 
+def _cells(factors: dict[str, Levels]) -> dict[str, Condition]:
+    names = crossed([list(levels) for levels in factors.values()], "conditions")
+    cells = product(*(levels.items() for levels in factors.values()))
+    return dict(zip(names, map(_merged, cells), strict=True))
+
+
 def _merged(levels: tuple[tuple[str, Condition], ...]) -> Condition:
-    """A later factor's settings win, and variables add up."""
+    """A later factor's settings win, and variables and manners add up."""
     fields: dict[str, Any] = {}
     variables: dict[str, str] = {}
+    manner = Manner()
     for name, level in levels:
         fields |= {"emotion": folded(name)} if folded(name) in EMOTIONS else {}
         fields |= {key: value for key, value in level if value is not None}
         variables |= level.variables
-    return Condition().model_copy(update=fields | {"variables": variables})
+        manner = manner.amended(level.manner)
+    return Condition().model_copy(update=fields | {"variables": variables, "manner": manner})

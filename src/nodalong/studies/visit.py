@@ -7,18 +7,16 @@ from contextlib import ExitStack, contextmanager, suppress
 
 from nodalong.core.errors import DeviceError, InputError, NodalongError, choice
 from nodalong.core.seeds import stream
-from nodalong.files.strict import spelled
 from nodalong.records.dates import now
 from nodalong.records.recording.reader import Recording
 from nodalong.records.study.audit import audited, checksum_of
 from nodalong.records.study.entries import Answers, Participant, Pause, Slot, Take
 from nodalong.records.study.facts import CRASHED, FactCollector, facts_in
-from nodalong.rigs.rig_file import World
 from nodalong.runtime.engine import DEVICE_FAILURES
 from nodalong.runtime.loop import Watcher, run_trial
 from nodalong.runtime.plan import Plan
 from nodalong.runtime.setup import Setup
-from nodalong.studies.forms import Forms, Given, answered, completed, questions_in
+from nodalong.studies.forms import Forms, Given, answered, completed, merged
 from nodalong.studies.progress import (
     VisitProgress,
     closing_due,
@@ -28,7 +26,7 @@ from nodalong.studies.progress import (
     remaining,
     report_due,
 )
-from nodalong.studies.simulated import SimulatedParticipant, made_up
+from nodalong.studies.simulated import SimulatedParticipant
 from nodalong.studies.study import Study
 from nodalong.studies.study_rig import StudyRig
 
@@ -44,6 +42,7 @@ def visiting(
 ) -> Iterator["Visit"]:
     """Hold the participant against other processes, and take up their visit where it stands."""
     folder = study.folder
+    study.require_worded()
     with folder.lock_person(folder.id_of(person), wait):
         participant = _included(study, person)
         with folder.lock():
@@ -92,7 +91,7 @@ class Visit:
         if not any(slot.kind == "trial" for slot in self.slots):
             raise InputError(no_row(participant))
         self._rigging, self._saving = rigging, threading.Lock()
-        self._stand_in = SimulatedParticipant(study.spec.rehearsal, rigging.seed, participant.id)
+        self._stand_in = SimulatedParticipant(study, rigging.seed, participant.id)
         for take in self.log.takes:
             if take.facts is None:
                 self._recover(take)
@@ -174,10 +173,7 @@ class Visit:
         if take is None or not lacks_report(self.study, take):
             raise InputError("that trial is not waiting for a self-report")
         forms = self.study.spec.forms.after_trial
-        scores = {name for form in forms for name in form.scores}  # They are worked out afresh.
-        typed = {key: value for key, value in answers.items() if value not in (None, "")}
-        earlier = {k: v for k, v in (take.answers or {}).items() if k not in scores}
-        given = earlier | typed
+        given = merged(forms, take.answers, answers)
         take.answers, take.unanswered = (
             answered(forms, given) if partial else (completed(forms, given), [])
         )
@@ -190,9 +186,11 @@ class Visit:
 
     def close(self, answers: Given) -> Answers:
         """Store the answers to the closing forms."""
-        if not (forms := self.awaiting_closing()):
+        if not self.awaiting_closing():
             raise InputError("no closing questionnaire is waiting")
-        self.log.answers = completed(forms, answers)
+        forms = self.study.spec.forms.after_visit
+        self.log.answers = completed(forms, merged(forms, self.log.answers, answers))
+        self.log.unanswered = []
         self._save()
         return self.log.answers
 
@@ -200,16 +198,18 @@ class Visit:
         """On a simulated rig, have the simulated person fill in whatever is waiting."""
         if not self.simulated:
             return
-        if take := self.awaiting_report():
-            forms, seed = self.study.spec.forms.after_trial, self._seed(take)
-            answers = made_up(forms, stream(seed, "answers"))
-            felt = self._stand_in.emotion(self.study.condition(take.slot).emotion, seed)
-            item = questions_in(forms).get("self_reported")
-            if item and (own := spelled(felt, item.choices)) in (item.choices or [felt]):
-                answers["self_reported"] = own
-            self.report(answers)
-        if forms := self.awaiting_closing():
-            self.close(made_up(forms, stream(self._rigging.seed, self.participant.id, "closing")))
+        forms, stand_in = self.study.spec.forms, self._stand_in
+        take = self.log.takes[-1] if self.log.takes else None
+        unasked = take and take.kept and take.slot.kind == "trial" and take.answers is None
+        if take and forms.after_trial and (unasked or self.awaiting_report()):
+            given = stand_in.self_report(take.slot, self._seed(take))
+            take.answers, take.unanswered = answered(forms.after_trial, given)
+            self._save()
+        closed = self.log.answers is not None and not self.log.unanswered
+        if forms.after_visit and not (closed or self.next_slot()):
+            given = stand_in.closing_answers(self.slots[-1])
+            self.log.answers, self.log.unanswered = answered(forms.after_visit, given)
+            self._save()
 
     def _new_take(self, slot: Slot) -> Take:
         attempt = 1 + max((t.attempt for t in self._takes_of(slot)), default=0)
@@ -239,9 +239,8 @@ class Visit:
         return self.study.plan(slot, self._seed(take), {k: v for k, v in labels.items() if v})
 
     def _build(self, take: Take, plan: Plan) -> Setup:
-        script = self._stand_in.script(plan, self.study.condition(take.slot).emotion)
-        unlucky = self.study.ledger.rehearsal and not self._tries(take)
-        world = self._stand_in.with_mishap(script, plan.seed) if unlucky else World([script])
+        unlucky = bool(self.study.ledger.rehearsal) and not self._tries(take)
+        world = self._stand_in.world(plan, take.slot, unlucky)
         neutral = self.log.baseline if take.slot.kind == "trial" else None
         baseline = self.folder / neutral.file_name if neutral else None
         return self._rigging.build(plan.seed, world, baseline)

@@ -9,10 +9,14 @@ app = typer.Typer()
 
 @app.command()
 def schedule(
-    conditions: Annotated[
-        list[str], typer.Option(metavar="A,B", help="Give it again to cross another factor.")
-    ],
     participants: Annotated[int, typer.Option(min=1, help="How many people.")],
+    conditions: Annotated[
+        list[str] | None, typer.Option(metavar="A,B", help="Give it again to cross another factor.")
+    ] = None,
+    between: Annotated[
+        list[str] | None,
+        typer.Option(metavar="X,Y", help="Groups to assign people to. Give it again to cross."),
+    ] = None,
     trials: Annotated[
         int | None, typer.Option(min=1, help="For each participant. One block by default.")
     ] = None,
@@ -26,8 +30,10 @@ def schedule(
     """Print a counterbalanced order of conditions for each participant, as CSV."""
     from nodalong.api.schedule import levels_in, schedule
 
-    factors, groups = ([levels_in(text) for text in given] for given in (conditions, strata or []))
-    made = schedule(factors, participants, trials, seed, strata=groups)
+    factors, kinds, groups = (
+        [levels_in(text) for text in given or ()] for given in (conditions, strata, between)
+    )
+    made = schedule(factors, participants, trials, seed, strata=kinds, between=groups)
     for note in made.notes:
         tell(f"warning: {note}")
     if json:

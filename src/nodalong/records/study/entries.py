@@ -47,6 +47,9 @@ class Design(Entry):
     dialogs: dict[str, dict[str, Any]]
     files: dict[str, str]  # Hashes of stimuli, models and Python behaviours.
     orders: dict[str, list[list[str]]] = {}  # By stratum, then place.
+    # With between factors, these replace `orders`, so that the file shows no row's group.
+    group_orders: dict[str, dict[str, list[list[str]]]] = {}  # By stratum, then group.
+    sizes: list[int] = []  # The numbers of participants that the study has had.
     notes: list[str] = []
     number: int = 0
     adopted_at: str = ""
@@ -74,7 +77,7 @@ class Participant(Entry):
 
 
 class Slot(msgspec.Struct, frozen=True):
-    """A place in a visit. `block` is 0 for practice and the baseline."""
+    """A place in a visit. For practice and the baseline, `block` is 0 and `condition` the group."""
 
     kind: Literal["practice", "baseline", "trial"]
     number: int
@@ -170,6 +173,7 @@ class VisitLog(Entry):
     pauses: list[Pause] = []
     waived: dict[str, str] = {}
     answers: Answers | None = None
+    unanswered: list[str] = []  # What the closing forms still lack, after an import.
 
     @property
     def trials(self) -> list[Take]:

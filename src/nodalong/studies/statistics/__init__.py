@@ -1,0 +1,1 @@
+"""The statistics of a factorial experiment, on numpy and scipy. Checked against R."""

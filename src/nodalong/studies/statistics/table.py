@@ -1,0 +1,136 @@
+"""A tidy table that a user brings, as the measurements of one measure."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from nodalong.core.errors import InputError
+from nodalong.core.value import Array
+from nodalong.files.tables import Row, Table, read_table
+from nodalong.studies.statistics.sample import Measurement
+
+MAX_ROWS = 2_000_000
+_LARGEST = 1e60  # Its fourth power must still be a number.
+_PERSON = ("participant", "participant_id", "subject", "person", "id")
+_NO_LEVEL = ("", "NA", "#N/A", "NaN", "nan")  # "na" and "none" may be levels.
+_TRUTHS = {"true": "1", "false": "0"}
+
+
+@dataclass(frozen=True)
+class ScaleKey:
+    """How a measure is made from items: their mean, after turning round the `reversed` ones."""
+
+    items: Sequence[str]
+    reversed: Sequence[str] = ()
+    span: tuple[float, float] | None = None
+
+
+@dataclass
+class TidyTable:
+    """The rows that are analysed. `keyed` has their items, if the measure is a scale."""
+
+    measurements: list[Measurement]
+    levels: dict[str, list[str]]
+    keyed: Array
+    notes: list[str] = field(default_factory=list)
+
+
+def read_tidy(
+    path: Path,
+    key: ScaleKey,
+    between: Sequence[str],
+    within: Sequence[str],
+    keep: Mapping[str, Sequence[str]],
+    order: str | None,
+) -> TidyTable:
+    """A plain measure is a `key` of one item. With `order`, rows are sorted by that column."""
+    factors = [*between, *within]
+    table = read_table(path, [_PERSON[0], *factors, *key.items])
+    person = table.index(*_PERSON)
+    columns, items = ([table.index(name) for name in names] for names in (factors, key.items))
+    if len({person, *columns, *items}) < 1 + len(columns) + len(items):
+        raise InputError("a column is named twice among the participant, factors and measure")
+    rows = _kept(table, keep)
+    if order:
+        rows.sort(key=lambda row: _position(table, row, order))
+    keyed = np.array([[_value(table, row, at, key) for at in items] for row in rows])
+    if key.span:
+        turned = [table.index(name) in map(table.index, key.reversed) for name in key.items]
+        keyed[:, turned] = sum(key.span) - keyed[:, turned]
+    spellings: dict[int, dict[str, str]] = {at: {} for at in (person, *columns)}
+    measurements, unplaced, groups = [], [], dict[tuple[str, str], str]()
+    for row, value in zip(rows, keyed.mean(axis=1).tolist(), strict=True):
+        cells = [row.cells[at] for at in spellings]
+        who, *levels = (
+            known.setdefault(cell.casefold(), cell)
+            for known, cell in zip(spellings.values(), cells, strict=True)
+        )
+        if any(cell in _NO_LEVEL for cell in cells):
+            unplaced += [row.line] * (not math.isnan(value))
+            measurements += [Measurement(who, {}, None)] * (who not in _NO_LEVEL and not order)
+            continue
+        own = dict(zip(factors, levels, strict=True))
+        for factor in between:
+            if (first := groups.setdefault((who, factor), own[factor])) != own[factor]:
+                cause = f"{who} has both {first} and {own[factor]} as their {factor}"
+                raise table.error(row.line, f"{cause}. If everyone meets each, use --within.")
+        measurements.append(Measurement(who, own, None if math.isnan(value) else value))
+    found = TidyTable(measurements, _levels(table, measurements, factors), keyed)
+    if unplaced:
+        found.notes.append(
+            f"{len(unplaced)} row(s) lack a participant or a level, and are left out. "
+            f"The first is line {min(unplaced)}."
+        )
+    return found
+
+
+def _kept(table: Table, keep: Mapping[str, Sequence[str]]) -> list[Row]:
+    wanted = {table.index(name): {v.casefold() for v in values} for name, values in keep.items()}
+    rows = []
+    for row in table.rows():
+        if row.line > MAX_ROWS:
+            raise InputError(f"{table.path} is over the limit of {MAX_ROWS:,} rows")
+        if all(row.cells[at].casefold() in values for at, values in wanted.items()):
+            rows.append(row)
+    if not rows:
+        raise InputError(f"{table.path} has no rows" + " that --keep lets through" * bool(keep))
+    return rows
+
+
+def _position(table: Table, row: Row, order: str) -> float:
+    if math.isnan(position := table.number(row.cells[table.index(order)], row.line)):
+        raise table.error(row.line, f"{order} is empty, so the order is not known")
+    return position
+
+
+def _value(table: Table, row: Row, at: int, key: ScaleKey) -> float:
+    cell, column = row.cells[at], table.columns[at]
+    try:
+        value = table.number(_TRUTHS.get(cell.casefold(), cell), row.line)
+    except InputError:
+        cause = f"{column} is {cell[:40]!r}, which is not a number"
+        raise table.error(row.line, f"{cause}. Correct it, or leave the cell empty.") from None
+    low, high = key.span or (-_LARGEST, _LARGEST)
+    if value < low or value > high:
+        raise table.error(row.line, f"{column} is {cell[:40]}, outside {low:g} to {high:g}")
+    return value
+
+
+def _levels(
+    table: Table, measurements: list[Measurement], factors: list[str]
+) -> dict[str, list[str]]:
+    """As R orders them: by number if all are numbers, and otherwise by the alphabet."""
+    given = [each.levels for each in measurements if each.value is not None]
+    if not given:
+        raise InputError(f"{table.path}: no row has a value of the measure and every factor")
+    levels = {}
+    for factor in factors:
+        names = sorted({each[factor] for each in given}, key=str.casefold)
+        if len(names) < 2:
+            raise InputError(f"{table.path}: {factor} is always {names[0]}, so it cannot be tested")
+        numeric = all(name.removeprefix("-").replace(".", "", 1).isdecimal() for name in names)
+        levels[factor] = sorted(names, key=float) if numeric else names
+    return levels
