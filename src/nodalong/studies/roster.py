@@ -108,7 +108,7 @@ def _entries(study: Study, path: Path, consent: bool, ledger: Ledger) -> list[_R
         if row.line > MAX_ROWS:
             raise InputError(f"{path} is over the limit of {MAX_ROWS:,} rows")
         by_key = dict(zip(keys, row.cells, strict=True))
-        if _is_a_trial_run(by_key):
+        if is_a_trial_run(by_key):
             log.info("Line %d is a test of the survey, and is left out", row.line)
             continue
         filled = ["" if cell.casefold() in UNKNOWN else cell for cell in row.cells]
@@ -129,7 +129,11 @@ def _entries(study: Study, path: Path, consent: bool, ledger: Ledger) -> list[_R
     return entries
 
 
-def _is_a_trial_run(cells: dict[str, str]) -> bool:
+def refuses(consent: str) -> bool:
+    return _NO.fullmatch(consent.casefold().rstrip(".!")) is not None
+
+
+def is_a_trial_run(cells: dict[str, str]) -> bool:
     """Qualtrics lists previews and spam among the responses, by name or by number."""
     return "responseid" in cells and cells.get("status", "").casefold() in _NOT_ANSWERS
 

@@ -1,0 +1,168 @@
+"""Taking in the answers that a survey tool collected. Columns that no form asks for stay out."""
+
+import logging
+from collections.abc import Mapping
+from contextlib import ExitStack
+from pathlib import Path
+
+import msgspec
+
+from nodalong.core.errors import InputError, choice
+from nodalong.files.strict import spelled
+from nodalong.files.tables import UNKNOWN, Row, Table, column_key, read_table
+from nodalong.records.study.entries import Participant, Take, VisitLog
+from nodalong.studies.forms import Forms, answered, merged, questions_in
+from nodalong.studies.roster import MAX_ROWS, is_a_trial_run, refuses
+from nodalong.studies.study import Study
+
+log = logging.getLogger(__name__)
+
+_WHO, _WHICH = ("participant", "code"), ("trial", "condition")
+
+
+class ImportedAnswers(msgspec.Struct):
+    """What an import did. `left_out` has the reason for each line that was not stored."""
+
+    answers: int = 0
+    participants: list[str] = []
+    left_out: dict[int, str] = {}
+
+
+def import_answers(
+    study: Study, path: Path, renamed: Mapping[str, str], replace: bool
+) -> ImportedAnswers:
+    """If a line is wrong, nothing is stored. Importing the same table again changes nothing."""
+    survey, folder = _Survey(study, path, renamed), study.folder
+    done, rows = ImportedAnswers(), dict[str, list[Row]]()
+    people = _index(folder.participants())
+    for row in survey.table.rows():
+        if row.line > MAX_ROWS:
+            raise InputError(f"{path} is over the limit of {MAX_ROWS:,} rows")
+        cells = dict(zip(map(column_key, survey.table.columns), row.cells, strict=True))
+        person = next(filter(None, (people.get((k, _plain(survey.cell(row, k)))) for k in _WHO)), None)
+        if is_a_trial_run(cells):
+            done.left_out[row.line] = "it is a test of the survey"
+        elif refuses(survey.cell(row, "consent")):
+            done.left_out[row.line] = "it says no to consent. Exclude or withdraw that person"
+        elif person is None:
+            done.left_out[row.line] = "it names nobody who is enrolled"
+        else:
+            rows.setdefault(person.id, []).append(row)
+    with ExitStack() as locks:
+        simulated, logs = folder.ledger().simulated, {}
+        for who, own in rows.items():
+            locks.enter_context(folder.lock_person(folder.id_of(who)))
+            visit, seen = folder.log(who, simulated), dict[int, int]()
+            excluded = folder.participant(who).excluded  # Read afresh, now that they are held.
+            for row in own:
+                if why := f"{who} is excluded" if excluded else survey.store(row, visit, seen, replace):
+                    done.left_out[row.line] = why
+                else:
+                    logs[who] = visit
+        for who, visit in logs.items():
+            folder.save_log(who, simulated, visit)
+    done.answers, done.participants = survey.stored, list(logs)
+    for line, why in sorted(done.left_out.items()):
+        log.warning("Line %d is left out, since %s", line, why)
+    return done
+
+
+class _Survey:
+    """A survey tool's table, and which of its columns answer which items."""
+
+    def __init__(self, study: Study, path: Path, renamed: Mapping[str, str]) -> None:
+        self._forms, self.stored = study.spec.forms, 0
+        self._study = study
+        items = [*questions_in(self._forms.after_trial), *questions_in(self._forms.after_visit)]
+        wanted = [*_WHO, *_WHICH, "consent", *items]
+        sources = {name: name for name in wanted}
+        sources |= {choice("item", name, wanted): column for column, name in renamed.items()}
+        self.table: Table = read_table(path, list(sources.values()))
+        for column in renamed:
+            self.table.index(column)
+        found = {name: self.table.find(column) for name, column in sources.items()}
+        self._columns = {name: at for name, at in found.items() if at is not None}
+        hint = "Name one with --column THEIRS=OURS."
+        if not self._columns.keys() & set(_WHO):
+            raise InputError(f"{path} has no column `participant` or `code`. {hint}")
+        if not self._columns.keys() & set(items):
+            raise InputError(f"{path} has no column for any of: {', '.join(items[:20])}. {hint}")
+        used = self._columns.values()
+        if unused := [name for at, name in enumerate(self.table.columns) if name and at not in used]:
+            log.info("Not stored, since no form asks for them: %s", ", ".join(unused))
+
+    def cell(self, row: Row, name: str) -> str:
+        text = row.cells[self._columns[name]] if name in self._columns else ""
+        return "" if text.casefold() in UNKNOWN else text
+
+    def store(self, row: Row, visit: VisitLog, seen: dict[int, int], replace: bool) -> str:
+        """Put a row's answers into the visit, or say why they have no place."""
+        own, closing = (
+            {key: cell for key in questions_in(forms) if (cell := self.cell(row, key))}
+            for forms in (self._forms.after_trial, self._forms.after_visit)
+        )
+        which = any(self.cell(row, name) for name in _WHICH)
+        # An item that both moments ask belongs to the trial if the row names one.
+        own = {key: cell for key, cell in own.items() if which or key not in closing}
+        closing = {key: cell for key, cell in closing.items() if key not in own}
+        take = self._take(row, visit) if own else None
+        if not visit.trials or (own and not take):
+            return "there is no such trial yet, or it does not count"
+        if not (own or closing):
+            return "it has no answers"
+        if take:
+            self._merge(row, take, self._forms.after_trial, own, replace and id(take) not in seen)
+            seen[id(take)] = row.line
+        if closing:
+            self._merge(row, visit, self._forms.after_visit, closing, replace and id(visit) not in seen)
+            seen[id(visit)] = row.line
+        return ""
+
+    def _take(self, row: Row, visit: VisitLog) -> Take | None:
+        number, condition = (self.cell(row, name) for name in _WHICH)
+        takes = visit.trials
+        if condition:
+            names = {t.slot.name: self._names_of(t.slot.condition) for t in takes}
+            known = [name for cell in self._study.conditions for name in self._names_of(cell)]
+            if (condition := spelled(condition, known)) not in known:
+                raise self.table.error(row.line, f"{condition[:40]!r} is not a condition")
+            takes = [take for take in takes if condition in names[take.slot.name]]
+        if number:
+            wanted = self.table.number(number.removeprefix("trial-"), row.line)
+            takes = [take for take in takes if take.slot.number == wanted]
+        if len(takes) > 1 or (not (number or condition) and self._study.spec.trials > 1):
+            cause = "these answers are about one trial. Say which, in a column `trial`."
+            raise self.table.error(row.line, cause)
+        return takes[0] if takes else None
+
+    def _names_of(self, cell: str) -> list[str]:
+        """A condition may be named with its group or without."""
+        return [cell, cell.removeprefix(f"{self._study.group_of([cell])}+")]
+
+    def _merge(
+        self, row: Row, into: Take | VisitLog, forms: Forms, given: dict[str, str], replace: bool
+    ) -> None:
+        try:
+            answers, unanswered = answered(forms, merged(forms, into.answers, given))
+        except InputError as error:
+            raise self.table.error(row.line, str(error)) from None
+        earlier = into.answers or {}
+        for key in (key for key in given if earlier.get(key, answers[key]) != answers[key]):
+            if not replace:
+                cause = f"{key} differs from an earlier line, or from the answer that is stored"
+                raise self.table.error(row.line, f"{cause}. Delete one line, or add --replace.")
+        self.stored += sum(earlier.get(key) != answers[key] for key in given)
+        into.answers, into.unanswered = answers, unanswered
+
+
+def _index(people: list[Participant]) -> dict[tuple[str, str], Participant]:
+    """A code that two people share, once it is written plainly, names neither."""
+    index = {("participant", _plain(person.id)): person for person in people}
+    codes = [_plain(person.code) for person in people]
+    unique = ((code, p) for code, p in zip(codes, people, strict=True) if codes.count(code) == 1)
+    return index | {("code", code): person for code, person in unique if code}
+
+
+def _plain(name: str) -> str:
+    """A spreadsheet turns 007 into 7."""
+    return (name.lstrip("0") or "0") if name.isdecimal() else name.casefold()
