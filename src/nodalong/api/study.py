@@ -1,7 +1,7 @@
 """Studies, from the design to the results. `open_visit` gives the operator's steps."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import get_args
@@ -10,6 +10,7 @@ import msgspec
 
 from nodalong.core.errors import InputError, choice
 from nodalong.files.atomic import require_writable, write_atomically
+from nodalong.files.output import write_output
 from nodalong.records.study import withdrawal
 from nodalong.records.study.audit import audit
 from nodalong.records.study.entries import Participant, Take
@@ -17,13 +18,15 @@ from nodalong.records.study.folder import STUDY_FILE, StudyFolder
 from nodalong.records.study.withdrawal import Withdrawal
 from nodalong.rigs.rig_file import Fidelity
 from nodalong.runtime.loop import Watcher
-from nodalong.studies import rehearsal, roster
+from nodalong.studies import rehearsal, roster, survey_import
+from nodalong.studies.analysis_plan import Effects, checked_effects
 from nodalong.studies.enrolment import admit, applicant
-from nodalong.studies.forms import BUNDLED, Given
+from nodalong.studies.forms import BUNDLED, Given, bundled_form
 from nodalong.studies.lab_time import LabTime, lab_time
 from nodalong.studies.progress import Status, status_of
 from nodalong.studies.study import Study
 from nodalong.studies.study_rig import StudyRig
+from nodalong.studies.survey_import import ImportedAnswers
 from nodalong.studies.visit import INTERRUPTIONS, Visit, visiting
 
 log = logging.getLogger(__name__)
@@ -32,7 +35,8 @@ log = logging.getLogger(__name__)
 class Rehearsed(msgspec.Struct, frozen=True):
     """What a rehearsal did.
 
-    `simulated_s` is the length of every take, practice and dropped ones included.
+    `simulated_s` is the length of every take, practice and dropped ones included. `unreached`
+    has each dialog's branches that no trial took.
     """
 
     study: Path
@@ -41,6 +45,9 @@ class Rehearsed(msgspec.Struct, frozen=True):
     dropped_takes: int
     simulated_s: float
     lab_time: LabTime
+    questions: int = 0
+    unanswered: int = 0
+    unreached: dict[str, list[str]] = {}
 
 
 class MethodResult(msgspec.Struct, frozen=True):
@@ -55,6 +62,7 @@ class StudyReport(msgspec.Struct, frozen=True):
     """A study's written report.
 
     `report` is the ethics sheet until there is data. `notes` bear on reading the figures.
+    `results` has a paragraph in APA style for each primary measure.
     """
 
     report: Path
@@ -62,6 +70,7 @@ class StudyReport(msgspec.Struct, frozen=True):
     simulated: bool
     methods: list[MethodResult]
     notes: list[str] = []
+    results: dict[str, str] = {}
 
 
 class Exported(msgspec.Struct, frozen=True):
@@ -71,14 +80,27 @@ class Exported(msgspec.Struct, frozen=True):
     notes: list[str] = []
 
 
-def init_study(folder: Path | str) -> Status:
-    """Write the design of Yu and Tapus (2019) into `folder`, ready to rehearse or run."""
+def init_study(folder: Path | str, template: str = "walk-up") -> Status:
+    """Write a design into `folder`, ready to rehearse or run.
+
+    The templates are the `walk-up` of Yu and Tapus (2019), a mixed `conversation` and a `wizard`.
+    """
+    templates = {path.name: path for path in sorted(BUNDLED.glob("templates/[a-z]*"))}
+    sources = templates[choice("template", template, templates)].glob("*.yaml")
     require_writable(Path(folder))
-    path = Path(folder) / STUDY_FILE
-    if path.exists():
+    # The study file comes last, since it makes the folder a study.
+    files = {Path(folder) / s.name: s for s in sorted(sources, key=lambda s: s.name == STUDY_FILE)}
+    for path in (path for path in reversed(files) if path.exists() or path.is_symlink()):
         raise InputError(f"{path} already exists, and is never replaced")
-    write_atomically(path, (BUNDLED / STUDY_FILE).read_bytes())
+    for path, source in files.items():
+        write_atomically(path, source.read_bytes())
     return study_status(folder)
+
+
+def write_form(name: str, out: Path | str) -> Path:
+    """Copy a bundled questionnaire, to paste its wording in or to translate it."""
+    write_output(Path(out), bundled_form(name).read_bytes())
+    return Path(out)
 
 
 def open_study(folder: Path | str) -> Study:
@@ -113,6 +135,20 @@ def import_roster(
 ) -> dict[int, Participant]:
     """Enrol everyone in a CSV who has consented, or nobody if a row is wrong. Keys are lines."""
     return roster.import_roster(Study(folder), Path(table), consent)
+
+
+def import_answers(
+    folder: Path | str,
+    table: Path | str,
+    *,
+    columns: Mapping[str, str] | None = None,
+    replace: bool = False,
+) -> ImportedAnswers:
+    """Store the answers in a survey tool's table, or none if a row is wrong.
+
+    `columns` maps the table's names to the study's. `replace` lets them change stored answers.
+    """
+    return survey_import.import_answers(Study(folder), Path(table), columns or {}, replace)
 
 
 def exclude(folder: Path | str, participant: str, reason: str) -> Participant:
@@ -179,18 +215,27 @@ def rehearse_study(
     fidelity: str = "percepts",
     jobs: int | None = None,
     scheduler: str | None = None,
+    effects: Effects | None = None,
 ) -> Rehearsed:
     """Run the whole study on simulated people, in `out` or a new folder beside the study's.
 
     `seed` draws the people, and is the study's by default. Where it runs changes no result.
+    `effects`, such as `{"trust": {"lively": 0.5}}`, replace the file's `rehearsal.effects`.
     """
+    from nodalong.reports.study.coverage import DialogCoverage
+    from nodalong.reports.study.tidy import StudyData
+
     source = Study(folder)
     chosen: Fidelity = choice("fidelity", fidelity, get_args(Fidelity))
     seed = source.spec.seed if seed is None else seed
     for note in source.design.notes:
         log.warning("warning: %s", note)
-    study = rehearsal.rehearse(source, Path(out) if out else None, seed, chosen, jobs, scheduler)
-    visits = study.visits()
+    place, planted = Path(out) if out else None, checked_effects(effects)
+    study = rehearsal.rehearse(source, place, seed, chosen, jobs, scheduler, planted)
+    visits, data = study.visits(), StudyData(study)
+    data.read_recordings(jobs, steps_only=True)
+    coverage = DialogCoverage(data)
+    _told([coverage.note])
     takes = [take for _, visit in visits for take in visit.takes]
     return Rehearsed(
         study.folder.path.resolve(),
@@ -199,11 +244,15 @@ def rehearse_study(
         sum(not take.kept for take in takes),
         round(sum(take.facts.duration_s for take in takes if take.facts), 1),
         lab_time(study, [visit for _, visit in visits]),
+        coverage.questions,
+        coverage.unanswered,
+        coverage.unreached,
     )
 
 
 def report_study(folder: Path | str, *, jobs: int | None = None) -> StudyReport:
     """Write into `report/` the page, the ethics sheet, figures as SVG and tables as CSV."""
+    from nodalong.reports.study.findings import StudyFindings
     from nodalong.reports.study.pages import write_report
     from nodalong.reports.study.results import Results
     from nodalong.reports.study.tidy import StudyData
@@ -213,10 +262,14 @@ def report_study(folder: Path | str, *, jobs: int | None = None) -> StudyReport:
     configured_methods(study)  # A mistake in the analysis shows before there is data.
     with study.folder.lock_results():
         data = StudyData(study)
+        data.read_recordings(jobs)
+        findings = StudyFindings(data)
         validations = validate(data, jobs) if data.trials else []
         results = Results(data, validations) if data.has_takes else None
-        page = write_report(data, results)
-    notes = _told([*data.damage, data.model_note, results.review_note if results else ""])
+        page = write_report(data, results, findings)
+    notes = _told(
+        [*data.damage, data.model_note, results.review_note if results else "", *findings.notes]
+    )
     methods = [
         MethodResult(each.method, s.uar, s.interval, s.accuracy, "")
         if (s := each.scores)
@@ -224,11 +277,13 @@ def report_study(folder: Path | str, *, jobs: int | None = None) -> StudyReport:
         for each in validations
     ]
     simulated = data.has_takes and data.ledger.simulated
-    return StudyReport(page.resolve(), len(data.trials), simulated, methods, notes)
+    primary = findings.primary if data.trials else []
+    paragraphs = {each.found.measure: " ".join(each.found.sentences) for each in primary}
+    return StudyReport(page.resolve(), len(data.trials), simulated, methods, notes, paragraphs)
 
 
 def export_study(folder: Path | str, *, jobs: int | None = None) -> Exported:
-    """Write into `exports/` tidy CSV tables, and an ELAN file for each trial."""
+    """Write into `exports/` tidy CSV tables, an R script, and an ELAN file for each trial."""
     from nodalong.reports.study.export import write_exports
     from nodalong.reports.study.tidy import StudyData
 

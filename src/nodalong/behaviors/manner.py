@@ -12,8 +12,12 @@ _SLOWEST, _FASTEST = 0.5, 2.0  # As for a dialog's own speed and pitch.
 class Manner(Strict):
     """Changes every action alike, so that one dialog can serve several conditions."""
 
-    speed: float = Field(default=1.0, ge=_SLOWEST, le=_FASTEST, description="Times each line's own.")
-    pitch: float = Field(default=1.0, ge=_SLOWEST, le=_FASTEST, description="Times each line's own.")
+    speed: float = Field(
+        default=1.0, ge=_SLOWEST, le=_FASTEST, description="Times each line's own."
+    )
+    pitch: float = Field(
+        default=1.0, ge=_SLOWEST, le=_FASTEST, description="Times each line's own."
+    )
     gestures: bool = Field(default=True, description="Whether the robot makes its gestures.")
     gaze: bool = Field(default=True, description="Whether it turns its head to look at anything.")
 

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, TypeAlias
 from pydantic import BeforeValidator, Field
 
 from nodalong.files.strict import Strict
+from nodalong.files.yaml import validated
 from nodalong.sim.people.populations import Population
 from nodalong.sim.people.script import PersonScript
 
@@ -18,7 +19,8 @@ def _listed(given: Any) -> Any:
 
 class AnalysisSettings(Strict):
     primary: Annotated[tuple[str, ...], BeforeValidator(_listed)] = Field(
-        default=(), description="The measures that the hypotheses are about. Others are exploratory."
+        default=(),
+        description="The measures that the hypotheses are about. Others are exploratory.",
     )
     hypotheses: tuple[str, ...] = Field(default=(), description="For the preregistration sheet.")
     failed_checks: int = Field(
@@ -57,3 +59,8 @@ class Rehearsal(Strict):
     correlation: float = Field(
         default=0.5, ge=0, le=0.99, description="Between two trials of one person."
     )
+
+
+def checked_effects(effects: Effects | None) -> Effects:
+    """Those given in place of the study file's."""
+    return validated({"effects": effects}, Rehearsal, "--effect").effects

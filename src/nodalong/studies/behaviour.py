@@ -171,10 +171,14 @@ class BehaviourLog:
     def _spans(self, *kinds: str) -> list[tuple[float, float]]:
         partner = self._arrivals[0].person if self._arrivals else None
         cues = self._cues.items()
-        return [(start, end) for (who, kind, start), end in cues if kind in kinds and who == partner]
+        return [
+            (start, end) for (who, kind, start), end in cues if kind in kinds and who == partner
+        ]
 
     def _talking(self) -> Stretches:
-        edges = pairwise([*sorted(self._voice, key=lambda v: v.time), VoiceActivity(self._end, None, False)])
+        edges = pairwise(
+            [*sorted(self._voice, key=lambda v: v.time), VoiceActivity(self._end, None, False)]
+        )
         return united((a.time, b.time) for a, b in edges if a.speaking)
 
     def _speech_onsets(self) -> list[float]:

@@ -11,8 +11,8 @@ from nodalong.files.strict import spelled
 from nodalong.files.yaml import Document, Strict, load_yaml, validated
 from nodalong.records.study.entries import Design
 from nodalong.rigs.rig_file import RigFile, load_rig
-from nodalong.studies.measures import planted_effects, primary_measures
 from nodalong.studies.materials import code_in, listed_files, short_hash
+from nodalong.studies.measures import planted_effects, primary_measures
 from nodalong.studies.schedules.allocation import allocate
 from nodalong.studies.schedules.schedule import JOINER, make_schedule
 from nodalong.studies.study_file import StudyFile

@@ -70,7 +70,9 @@ class Form(Strict):
         if not self.shuffle:
             return self
         items = list(self.items.items())
-        return self.model_copy(update={"items": dict(items[at] for at in rng.permutation(len(items)))})
+        return self.model_copy(
+            update={"items": dict(items[at] for at in rng.permutation(len(items)))}
+        )
 
     def score_item(self, name: str) -> Item:
         """A score as a question, for when it was worked out elsewhere."""
@@ -97,6 +99,10 @@ class Form(Strict):
 def bundled_form(name: str) -> Path:
     files = {file.stem: file for file in sorted(BUNDLED.glob("forms/*.yaml"))}
     return files[choice("form", name, files)]
+
+
+def bundled_forms() -> dict[str, Form]:
+    return {file.stem: load_yaml(file, Form) for file in sorted(BUNDLED.glob("forms/*.yaml"))}
 
 
 def _from_file(given: Any, info: ValidationInfo) -> Any:

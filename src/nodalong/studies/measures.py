@@ -62,7 +62,9 @@ def measures_of(spec: StudyFile, dialogs: Iterable[Dialog] = ()) -> dict[str, Me
     for part in ("", *parts_of(dialogs)):
         for key, meaning in BEHAVIOURS.items():
             name = f"{part}.{key}" if part else key
-            found[name] = Measure(name, "behaviour", key, meaning + f", in {part}" * bool(part), part=part)
+            found[name] = Measure(
+                name, "behaviour", key, meaning + f", in {part}" * bool(part), part=part
+            )
     return found | {DURATION: Measure(DURATION, "trial", DURATION, "The trial's length")}
 
 
@@ -123,7 +125,9 @@ def _split(spec: StudyFile, where: str) -> list[str]:
 def _level(spec: StudyFile, typed: str) -> tuple[str, str]:
     """A level that two factors have is written as `factor.level`."""
     pairs = [(factor, level) for factor, levels in spec.all_factors.items() for level in levels]
-    found = [(f, level) for f, level in pairs if folded(typed) in map(folded, (level, f"{f}.{level}"))]
+    found = [
+        (f, level) for f, level in pairs if folded(typed) in map(folded, (level, f"{f}.{level}"))
+    ]
     if not found:
         raise unknown_name("level", typed, [level for _, level in pairs])
     if len(found) > 1:

@@ -30,6 +30,7 @@ from nodalong.studies.study_file import StudyFile
 log = logging.getLogger(__name__)
 
 TARGET = 0.8
+POOL = 60
 MOST_PEOPLE = 100_000
 _POINTS = 12
 _MOST_REPEATS = 4  # Trials in a cell beyond these are not simulated, which errs toward less power.
@@ -60,10 +61,12 @@ class PowerCurve(msgspec.Struct, frozen=True):
 
 def factors_for(spec: StudyFile, measure: Measure) -> tuple[FactorLevels, FactorLevels]:
     """The between and within factors that it is analysed by. One level makes no factor."""
-    within = {} if measure.source == "after_visit" else spec.within_factors
+    across, within = spec.between, spec.within_factors
+    if spec.trials == 1:  # Each person then meets one condition, however it is written.
+        across, within = spec.all_factors, {}
     between, inside = (
         {name: list(levels) for name, levels in side.items() if len(levels) > 1}
-        for side in (spec.between, within)
+        for side in (across, {} if measure.source == "after_visit" else within)
     )
     return between, inside
 
@@ -75,13 +78,13 @@ def power_curves(
     for name in shifts:
         if not any(factors_for(spec, measures[name])):
             raise InputError(f"{name} has only one condition in this design, and so no effect")
-    if (repeats := spec.trials // len(spec.within_conditions())) < 1:
+    if (repeats := spec.trials // _cells_each(spec)) < 1:
         raise InputError("with fewer trials than conditions, nobody meets every condition")
     habits = {name: own for name, own in shifts.items() if measures[name].source == "behaviour"}
     pools = _simulated_pools(study, habits, pool, min(repeats, _MOST_REPEATS), jobs)
     curves = []
     for name, own in shifts.items():
-        means = np.array(list(own.values())).reshape(len(study.groups), -1)
+        means = np.array(list(own.values())).reshape(-1, _cells_each(spec))
         kept = np.full(len(means), 1 - dropout)
         if name in pools:
             whole = [people[~np.isnan(people).any(axis=1)] for people in pools[name]]
@@ -100,8 +103,14 @@ def power_curves(
                 means, covariance, basis = means[:, :1], np.eye(1), "Scores are normal."
             population = normal_scores(means, covariance)
         found = _curve(study, measures[name], population, means, kept, sizes)
-        curves.append(PowerCurve(name, own, name in pools, dropout, spec.participants, *found, basis))
+        curves.append(
+            PowerCurve(name, own, name in pools, dropout, spec.participants, *found, basis)
+        )
     return curves
+
+
+def _cells_each(spec: StudyFile) -> int:
+    return len(spec.within_conditions()) if spec.trials > 1 else 1
 
 
 def _curve(
@@ -139,7 +148,13 @@ def _curve(
         sizes.append(spec.participants)
     sizes = sorted(set(sizes))
     effects = [
-        EffectPower(t.name, planted[at], [power(n)[at] for n in sizes], power(spec.participants)[at], needs[at])
+        EffectPower(
+            t.name,
+            planted[at],
+            [power(n)[at] for n in sizes],
+            power(spec.participants)[at],
+            needs[at],
+        )
         for at, t in enumerate(terms)
     ]
     return sizes, effects
@@ -162,7 +177,9 @@ def _simulated_pools(
     pools = {}
     for name in shifts:
         values = np.array([[t.parts[""][name] for t in trials] for trials in everyone], dtype=float)
-        shaped = np.ma.masked_invalid(values).reshape(people, len(study.groups), -1, 2, repeats)
+        shaped = np.ma.masked_invalid(values).reshape(
+            people, -1, _cells_each(study.spec), 2, repeats
+        )
         plain, planted = np.moveaxis(shaped.mean(axis=-1), -1, 0)
         levelled = planted - (plain.mean(axis=0) - plain.mean())
         pools[name] = np.ma.filled(levelled, np.nan).transpose(1, 0, 2)
@@ -174,7 +191,7 @@ def _person(
 ) -> list[TrialBehaviour]:
     """For each cell, the trials without the effects and then those with them."""
     study, person = Study(path, dialogs), pseudonym(number)
-    spec, cells = study.spec, len(study.conditions) // len(study.groups)
+    spec, cells = study.spec, _cells_each(study.spec)
 
     def trial(at: int, cell: str, repeat: int, own: Shifts) -> TrialBehaviour:
         seed = int(stream(spec.seed, "power", person, str(at % cells), str(repeat)).integers(2**31))
@@ -189,5 +206,7 @@ def _person(
     for at, cell in enumerate(study.conditions):
         plain = [trial(at, cell, repeat, nothing) for repeat in range(repeats)]
         shifted = any(own[cell] for own in shifts.values())
-        trials += plain + ([trial(at, cell, r, shifts) for r in range(repeats)] if shifted else plain)
+        trials += plain + (
+            [trial(at, cell, r, shifts) for r in range(repeats)] if shifted else plain
+        )
     return trials

@@ -140,7 +140,9 @@ def _gaps(study: Study, visit: AuditedVisit, due: list[Slot]) -> Iterator[str]:
             faults = take.facts.weaknesses()
             if lacks_report(study, take):
                 faults.append("an unfinished self-report" if take.answers else "no self-report")
-            if take.slot.kind == "trial" and _not_imported(study.spec.forms.after_trial, take.answers):
+            if take.slot.kind == "trial" and _not_imported(
+                study.spec.forms.after_trial, take.answers
+            ):
                 faults.append("no imported answers")
             faults += filter(None, [visit.faults.get(take.slot.name)])
             if (outcome := take.facts.outcome) != "completed":

@@ -54,7 +54,10 @@ class Item(Strict):
         """As it is put: with its form's scale, the poles at its ends, and any way to skip it."""
         choices = dict(self.choices if self.choices or self.span else scale)
         if self.left and choices:
-            for key, pole in (next(iter(choices)), self.left), (next(reversed(choices)), self.right):
+            for key, pole in (
+                (next(iter(choices)), self.left),
+                (next(reversed(choices)), self.right),
+            ):
                 choices[key] = f"{key} {pole}"
         if skip and choices and self.expect is None:
             choices[SKIPPED] = skip

@@ -77,7 +77,9 @@ class SimulatedParticipant:
 
     def _answers(self, moment: str, slot: Slot, seed: int, rng: np.random.Generator) -> Answers:
         forms = getattr(self._study.spec.forms, moment)
-        names = {m.key: name for name, m in measures_of(self._study.spec).items() if m.source == moment}
+        names = {
+            m.key: name for name, m in measures_of(self._study.spec).items() if m.source == moment
+        }
         planted = [key for key, name in names.items() if name in self._shifts]
         standing, answers = self._standing(slot, seed), made_up(forms, rng)
         for form in forms:
@@ -107,7 +109,9 @@ class SimulatedParticipant:
         own = {key: value for key, value in given if value != getattr(PersonScript(), key)}
         population, walk = own.get("population", self._population), plan.protocol
         listens = not (isinstance(walk, WalkUp) or population == "still" or given.reactions)
-        active = [name for name in HABITS if name in self._shifts or (listens and name in _LISTENING)]
+        active = [
+            name for name in HABITS if name in self._shifts or (listens and name in _LISTENING)
+        ]
         active += ["smiles_per_min"] * ("smiling_share" in active)
         standing = self._standing(slot, plan.seed)
         habits = {name: HABITS[name].at(standing(name, 1.0)) for name in active}
@@ -126,9 +130,14 @@ class SimulatedParticipant:
         if "response_latency_s" in habits:
             traits = traits.model_copy(update={"reaction_time": habits["response_latency_s"]})
         changes = {"identity": self._identity, "population": population}
-        changes |= {"stop": habits["distance_m"]} if "distance_m" in habits and "route" not in own else {}
+        changes |= (
+            {"stop": habits["distance_m"]} if "distance_m" in habits and "route" not in own else {}
+        )
         changes |= own | {"traits": traits}
-        changes["reactions"] = (*(given.reactions or script.reactions), *habitual(habits, plan.seed))
+        changes["reactions"] = (
+            *(given.reactions or script.reactions),
+            *habitual(habits, plan.seed),
+        )
         return script.model_copy(update=changes)
 
 

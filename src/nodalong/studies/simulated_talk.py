@@ -64,11 +64,16 @@ def answers_to(dialog: Dialog, seed: int, words: int | None) -> list[Reaction]:
             replies = list(_replies(place.step, dialog, rng, words))
             wordings = place.step.ask + place.step.again
         else:
-            replies, wordings = [((), _padded("well", words or 8))], getattr(place.step, place.step.kind)
+            replies, wordings = (
+                [((), _padded("well", words or 8))],
+                getattr(place.step, place.step.kind),
+            )
         for phrase, asking in filter(None, map(_cue_of, wordings)):
             for at, (do, say) in enumerate(replies):
                 times = 2 if at < len(replies) - 1 else None
-                rules.append(Reaction(hears=(phrase,), question=asking, do=do, say=say, times=times))
+                rules.append(
+                    Reaction(hears=(phrase,), question=asking, do=do, say=say, times=times)
+                )
     # One question may hold the words of another.
     rules.sort(key=lambda rule: -len(rule.hears[0]))
     other: Response = "nod" if stream(seed, "answer").random() < _YES_SHARE else "shake"
@@ -113,7 +118,10 @@ def _replies(
         if name not in _MOVEMENTS:
             yield (), _padded(name, words or 1)
         else:
-            yield (_MOVEMENTS[name],), _padded(phrases[0], words or 1) if spoken and phrases else None
+            yield (
+                (_MOVEMENTS[name],),
+                _padded(phrases[0], words or 1) if spoken and phrases else None,
+            )
 
 
 def _padded(answer: str, words: int) -> str:

@@ -197,7 +197,11 @@ class StudyFile(Strict):
 
     @property
     def within_factors(self) -> dict[str, Levels]:
-        return self.factors or self.within or ({"condition": self.conditions} if self.conditions else {})
+        return (
+            self.factors
+            or self.within
+            or ({"condition": self.conditions} if self.conditions else {})
+        )
 
     @property
     def all_factors(self) -> dict[str, Levels]:

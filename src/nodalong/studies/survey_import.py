@@ -39,7 +39,9 @@ def import_answers(
         if row.line > MAX_ROWS:
             raise InputError(f"{path} is over the limit of {MAX_ROWS:,} rows")
         cells = dict(zip(map(column_key, survey.table.columns), row.cells, strict=True))
-        person = next(filter(None, (people.get((k, _plain(survey.cell(row, k)))) for k in _WHO)), None)
+        person = next(
+            filter(None, (people.get((k, _plain(survey.cell(row, k)))) for k in _WHO)), None
+        )
         if is_a_trial_run(cells):
             done.left_out[row.line] = "it is a test of the survey"
         elif refuses(survey.cell(row, "consent")):
@@ -55,7 +57,11 @@ def import_answers(
             visit, seen = folder.log(who, simulated), dict[int, int]()
             excluded = folder.participant(who).excluded  # Read afresh, now that they are held.
             for row in own:
-                if why := f"{who} is excluded" if excluded else survey.store(row, visit, seen, replace):
+                if (
+                    why := f"{who} is excluded"
+                    if excluded
+                    else survey.store(row, visit, seen, replace)
+                ):
                     done.left_out[row.line] = why
                 else:
                     logs[who] = visit
@@ -88,7 +94,9 @@ class _Survey:
         if not self._columns.keys() & set(items):
             raise InputError(f"{path} has no column for any of: {', '.join(items[:20])}. {hint}")
         used = self._columns.values()
-        if unused := [name for at, name in enumerate(self.table.columns) if name and at not in used]:
+        if unused := [
+            name for at, name in enumerate(self.table.columns) if name and at not in used
+        ]:
             log.info("Not stored, since no form asks for them: %s", ", ".join(unused))
 
     def cell(self, row: Row, name: str) -> str:
@@ -114,7 +122,9 @@ class _Survey:
             self._merge(row, take, self._forms.after_trial, own, replace and id(take) not in seen)
             seen[id(take)] = row.line
         if closing:
-            self._merge(row, visit, self._forms.after_visit, closing, replace and id(visit) not in seen)
+            self._merge(
+                row, visit, self._forms.after_visit, closing, replace and id(visit) not in seen
+            )
             seen[id(visit)] = row.line
         return ""
 

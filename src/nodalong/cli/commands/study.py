@@ -1,10 +1,12 @@
 from pathlib import Path
+from textwrap import fill
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from nodalong.cli import operator
+from nodalong.cli import operator, study_planning
 from nodalong.cli.output import JsonFlag, print_json, tell
+from nodalong.cli.study_options import Folder, Jobs, Planted, effects_in, pairs_in
 from nodalong.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -14,11 +16,10 @@ if TYPE_CHECKING:
 app = typer.Typer()
 study = typer.Typer(help="Design, rehearse, run and report a study.", no_args_is_help=True)
 app.add_typer(study, name="study")
+study.add_typer(study_planning.app)
 
-Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The study's folder.")]
 Person = Annotated[str, typer.Argument(metavar="ID", help="A pseudonym, such as P01.")]
 Reason = Annotated[str, typer.Option(help="Why. The report shows it.")]
-Jobs = Annotated[int | None, typer.Option(min=1, help="Processes. One for each core by default.")]
 Answers = Annotated[
     list[str] | None,
     typer.Option("--answer", "-a", metavar="NAME=VALUE", help="To an item, or a whole score."),
@@ -26,11 +27,17 @@ Answers = Annotated[
 
 
 @study.command()
-def init(folder: Folder, json: JsonFlag = False) -> None:
-    """Write the design of Yu and Tapus (2019) into a new study."""
+def init(
+    folder: Folder,
+    template: Annotated[
+        str, typer.Option(help="walk-up (Yu and Tapus 2019), conversation (2 × 2 mixed) or wizard.")
+    ] = "walk-up",
+    json: JsonFlag = False,
+) -> None:
+    """Write a new study, from a template."""
     from nodalong.api.study import init_study
 
-    made = init_study(folder)
+    made = init_study(folder, template)
     if json:
         print_json(made)
     else:
@@ -64,12 +71,15 @@ def enroll(
         found = api.import_roster(folder, roster, consent=consent)
         _enrolled(folder, {f"line {line}: ": person for line, person in found.items()}, json)
         return
-    answers = _parsed(answer)
+    answers = pairs_in("--answer", answer)
     if operator.at_terminal() and not (consent and answers):
-        spec = api.open_study(folder).spec
+        spec = (opened := api.open_study(folder)).spec
+        opened.require_worded()
         consent = consent or typer.confirm(f"{spec.consent}\n\nDo they consent?", err=True)
         if consent:
-            answers = operator.fill_in(spec.forms.enrolment, answers, lambda a: excused(spec, a))
+            answers = operator.fill_in(
+                opened.enrolment_forms(), answers, lambda a: excused(spec, a)
+            )
     person = api.enroll(folder, answers, consent=consent, stratum=stratum, code=code)
     _enrolled(folder, {"": person}, json)
 
@@ -130,12 +140,35 @@ def answer(
 
     with open_visit(folder, participant) as visit:
         if trial is None:
-            visit.close(_parsed(answer))
+            visit.close(pairs_in("--answer", answer))
         else:
-            visit.report(_parsed(answer), trial)
+            visit.report(pairs_in("--answer", answer), trial)
         tell(operator.completeness(visit))
         if json:
             print_json(visit.progress())
+
+
+@study.command(name="import")
+def import_answers(
+    folder: Folder,
+    table: Annotated[Path, typer.Argument(help="A survey tool's CSV.")],
+    column: Annotated[
+        list[str] | None, typer.Option(metavar="THEIRS=OURS", help="Which item a column answers.")
+    ] = None,
+    replace: Annotated[bool, typer.Option("--replace", help="Change stored answers.")] = False,
+    json: JsonFlag = False,
+) -> None:
+    """Store the answers that a survey tool collected after trials or visits."""
+    from nodalong.api.study import import_answers
+
+    done = import_answers(folder, table, columns=pairs_in("--column", column), replace=replace)
+    if json:
+        print_json(done)
+    else:
+        typer.echo(
+            f"Stored {done.answers} new answers of {len(done.participants)} participants, "
+            f"and left out {len(done.left_out)} lines"
+        )
 
 
 @study.command()
@@ -157,14 +190,17 @@ def status(folder: Folder, json: JsonFlag = False) -> None:
 def _show_status(found: "Status") -> None:
     kind = " simulated" * found.simulated
     typer.echo(f"{found.title}: {found.trials}{kind} trials of {found.planned}")
-    width = max((len(each.stratum) for each in found.participants), default=0)
+    places = {
+        p.participant: ", ".join(filter(None, (p.stratum, p.group))) for p in found.participants
+    }
+    width = max(map(len, places.values()), default=0)
     for each in found.participants:
         state = f"next is {each.next.name}" if each.next else "done" if each.planned else "stuck"
         state = f"excluded: {each.excluded}" if each.excluded else "; ".join([state, *each.gaps])
         count = f"{each.trials:>3}/{each.planned}"
         if each.damaged:
             count, state = f"  ?/{each.planned}", "the visit's log cannot be read"
-        typer.echo(f"  {each.participant:<5}{each.stratum:<{width}} {count}  {state}")
+        typer.echo(f"  {each.participant:<5}{places[each.participant]:<{width}} {count}  {state}")
     free = [f"{count} {name}".strip() for name, count in found.free_rows.items() if count]
     typer.echo(f"Free rows: {', '.join(free) or 'none'}")
     for note in found.notes:
@@ -185,12 +221,21 @@ def rehearse(
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
     ] = None,
+    effect: Planted = None,
     json: JsonFlag = False,
 ) -> None:
     """Run the whole study on simulated people, and estimate the lab time."""
     from nodalong.api.study import rehearse_study
 
-    done = rehearse_study(folder, out, seed=seed, fidelity=fidelity, jobs=jobs, scheduler=scheduler)
+    done = rehearse_study(
+        folder,
+        out,
+        seed=seed,
+        fidelity=fidelity,
+        jobs=jobs,
+        scheduler=scheduler,
+        effects=effects_in(effect),
+    )
     if json:
         print_json(done)
         return
@@ -200,8 +245,11 @@ def rehearse(
         f"Rehearsed {done.trials} trials of {len(done.participants)} simulated people, and dropped "
         f"{done.dropped_takes} takes.\nLab time: about {time.visit_min:.0f} min a participant and "
         f"{time.total_h:g} h in all, or {time.afternoons} afternoon{plural} of 4 h.\n"
-        f"Next: nodalong study report {done.study}"
+        f"Answered: {done.questions - done.unanswered} of {done.questions} questions."
     )
+    for dialog, paths in done.unreached.items():
+        typer.echo(f"Never reached in {dialog}: {', '.join(paths)}")
+    typer.echo(f"Next: nodalong study report {done.study}")
 
 
 @study.command()
@@ -217,12 +265,14 @@ def report(folder: Folder, jobs: Jobs = None, json: JsonFlag = False) -> None:
         interval = " ({:.0%} to {:.0%})".format(*each.interval) if each.interval else ""
         result = each.why_not or f"UAR {each.uar:.0%}{interval}" + ", simulated" * made.simulated
         typer.echo(f"{each.method:<18}{result}")
+    for measure, paragraph in made.results.items():
+        typer.echo(f"{measure}{' (simulated)' * made.simulated}\n{fill(paragraph, 100)}\n")
     typer.echo(f"Report: {made.report}")
 
 
 @study.command()
 def export(folder: Folder, jobs: Jobs = None, json: JsonFlag = False) -> None:
-    """Write tidy CSV tables, and an ELAN file for each trial."""
+    """Write tidy CSV tables, an R script, and an ELAN file for each trial."""
     from nodalong.api.study import export_study
 
     made = export_study(folder, jobs=jobs)
@@ -280,24 +330,19 @@ def withdraw(
         )
 
 
-def _parsed(answers: list[str] | None) -> dict[str, str]:
-    parts = [answer.partition("=") for answer in answers or []]
-    for name, equals, _ in parts:
-        if not equals:
-            raise InputError(f"--answer {name}: write it as NAME=VALUE")
-    return {name.strip(): value for name, _, value in parts}
-
-
 def _enrolled(folder: Path, people: "dict[str, Participant]", json: bool) -> None:
-    from nodalong.api.study import study_status
+    from nodalong.api.study import open_study, study_status
 
     ids = [person.id for person in people.values()]
     if json:
         status = study_status(folder, thorough=False)
         _print_status(status, participant=ids[-1] if ids else None, enrolled=ids)
         return
+    opened = open_study(folder)
     for source, person in people.items():
-        typer.echo(f"{source}{person.id}, row {person.place} {person.stratum}".strip())
+        group = opened.group_of(opened.order_of(person))
+        row = f"{source}{person.id}, row {person.place} {person.stratum}".strip()
+        typer.echo(row + f", in the group {group}" * bool(group))
 
 
 def _print_status(found: "Status", **more: object) -> None:

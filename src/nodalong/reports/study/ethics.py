@@ -10,6 +10,7 @@ from nodalong.files.strict import folded, spelled
 from nodalong.reports.study.sheet import Sheet
 from nodalong.runtime.protocols.walk_up import WalkUp
 from nodalong.studies.study import Study
+from nodalong.studies.study_file import Condition
 
 _ALWAYS = (
     ("Skeleton", "The positions of 25 joints, in each frame"),
@@ -48,9 +49,9 @@ def signal_sheet(study: Study) -> Sheet:
 def line_sheet(study: Study) -> Sheet:
     """A line that is not in every condition names those that it is in."""
     heard: dict[str, dict[str, None]] = {}
-    for slot in study.slots(list(study.conditions)):
-        for line in _lines(study, slot.condition):
-            heard.setdefault(line, {})[slot.condition or slot.kind] = None
+    for slot in (slot for name in study.conditions for slot in study.slots([name])):
+        for line in _lines(study, study.condition(slot)):
+            heard.setdefault(line, {})[slot.condition if slot.kind == "trial" else slot.kind] = None
     everywhere = set(study.conditions)
     return Sheet(
         [
@@ -61,13 +62,13 @@ def line_sheet(study: Study) -> Sheet:
     )
 
 
-def _lines(study: Study, name: str) -> Iterator[str]:
-    spec, condition = study.spec, study.conditions.get(name)
-    dialog = study.dialogs[(condition and condition.dialog) or spec.dialog]
+def _lines(study: Study, condition: Condition) -> Iterator[str]:
+    spec = study.spec
+    dialog = study.dialogs[condition.dialog or spec.dialog]
     if isinstance(walk := spec.protocol, WalkUp):
-        own = condition.prompt if condition else None
+        own = condition.prompt
         yield from filter(None, (walk.prompt if own is None else own, walk.farewell))
-    given = spec.settings.variables | (condition.variables if condition else {})
+    given = spec.settings.variables | condition.variables
     # Python may write any variable. What the study sets is then shown too, as how it starts.
     scripted = has_python(dialog)
     changing = _written(dialog) | ({"emotion"} if isinstance(walk, WalkUp) else set())

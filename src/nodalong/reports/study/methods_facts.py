@@ -1,7 +1,7 @@
 """The facts that a methods section needs."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from statistics import fmean, stdev
 
 from nodalong.records.recording.header import Header
@@ -11,15 +11,30 @@ from nodalong.runtime.protocols.walk_up import WalkUp
 from nodalong.studies.study import Study
 
 
-def design_facts(study: Study) -> dict[str, str]:
+def design_facts(study: Study, with_seed: bool = True) -> dict[str, str]:
     """What is known before any data."""
     spec = study.spec
     visit = [f"{spec.practice} for practice"] * bool(spec.practice)
-    visit += ["a neutral baseline"] * spec.baseline + [f"{spec.trials} trials"]
+    trials = f"{spec.trials} trial" + "s" * (spec.trials > 1)
+    visit += ["a neutral baseline"] * spec.baseline + [trials]
+    # With the seed, anyone could work out the groups of those who are still to come.
+    seed = f"; seed {spec.seed}" * (with_seed and not spec.between)
+    order = "Williams squares" + " within each group" * bool(spec.between)
+    order += ", balanced across the joins between blocks" + seed
+    assignment = (
+        "At random, in permuted blocks that hold each group once or twice"
+        + ", within each stratum" * bool(spec.strata)
+        + ". A person's group is first shown when they are enrolled"
+    )
     facts = {
-        "Design": f"Within participants: {spec.participants} people, {spec.trials} trials each",
+        "Design": f"{_kind(study)}: {spec.participants} people, {trials} each",
+        "Between participants": _factors(spec.between),
+        "Within participants": _factors(spec.within_factors)
+        if spec.between or not spec.conditions
+        else "",
         "Conditions": ", ".join(study.conditions),
-        "Order": f"Williams squares, balanced across the joins between blocks; seed {spec.seed}",
+        "Assignment": assignment * (len(study.groups) > 1),
+        "Order": order * (len(spec.within_conditions()) > 1),
         "Strata": "; ".join(_strata(study)),
         "A visit": ", then ".join(visit)
         + f", resting {spec.rest_s:g} s between" * (spec.rest_s > 0),
@@ -48,6 +63,15 @@ def data_facts(data: StudyData) -> dict[str, str]:
             f"{len(people)} {data.kind} with trials, {len(data.visits) - len(data.included)} "
             f"excluded, {data.ledger.withdrawn} withdrawn"
         ),
+        "By group": _counted(
+            filter(
+                None,
+                (
+                    data.study.group_of([t.slot.condition for t in log.trials])
+                    for _, log in data.included
+                ),
+            )
+        ),
         "By stratum": _counted(p.stratum for p in people if p.stratum),
         "At enrolment": "; ".join(_enrolment(data)),
         "Dates": " to ".join(dict.fromkeys(dates[:1] + dates[-1:])),
@@ -65,6 +89,21 @@ def data_facts(data: StudyData) -> dict[str, str]:
         "Software": _distinct(f"nodalong {header.nodalong_version}" for header in headers),
     }
     return {name: text for name, text in facts.items() if text}
+
+
+def _kind(study: Study) -> str:
+    spec, conditions = study.spec, len(study.spec.within_conditions())
+    if conditions > 1 and spec.trials < conditions:
+        if spec.trials == 1:
+            return "Between participants"
+        return f"Incomplete, since each person meets {spec.trials} of {conditions} conditions"
+    if len(study.groups) > 1:
+        return "Mixed" if conditions > 1 else "Between participants"
+    return "Within participants" if conditions > 1 else "One condition"
+
+
+def _factors(factors: Mapping[str, Iterable[str]]) -> str:
+    return " × ".join(f"{name} ({', '.join(levels)})" for name, levels in factors.items())
 
 
 def _headers(data: StudyData) -> list[Header]:

@@ -5,24 +5,25 @@ from pathlib import Path
 from nodalong.files.atomic import write_atomically
 from nodalong.files.output import OutputFolder
 from nodalong.reports.page import write_page
+from nodalong.reports.study.coverage import DialogCoverage
 from nodalong.reports.study.ethics import line_sheet, signal_sheet
+from nodalong.reports.study.findings import StudyFindings
 from nodalong.reports.study.methods_facts import data_facts, design_facts
+from nodalong.reports.study.presentation import DETAILS, TITLES, joined_sheets
 from nodalong.reports.study.results import Results
-from nodalong.reports.study.sheet import Sheet
+from nodalong.reports.study.sheet import MAX_ROWS, Sheet
 from nodalong.reports.study.tidy import StudyData
 from nodalong.studies.lab_time import lab_time
 from nodalong.studies.progress import status_of
 
-MAX_ROWS = 400  # On the page. The files have them all.
 
-
-def write_report(data: StudyData, results: Results | None) -> Path:
+def write_report(data: StudyData, results: Results | None, findings: StudyFindings) -> Path:
     """Without results, the report is the ethics sheet."""
     output = OutputFolder(data.study.folder.report)
     with output.replacing() as draft:
         page = _write_ethics(data, draft)
         if results:
-            page = _write_results(data, results, draft)
+            page = _write_results(data, results, findings, draft)
     return output.placed[page.name]
 
 
@@ -35,13 +36,27 @@ def _write_ethics(data: StudyData, out: Path) -> Path:
     return out / "ethics.html"
 
 
-def _write_results(data: StudyData, results: Results, out: Path) -> Path:
+def _write_results(data: StudyData, results: Results, findings: StudyFindings, out: Path) -> Path:
     study, status = data.study, status_of(data.study, data.audit)
     facts = design_facts(study) | data_facts(data)
     finished = [log for _, log in data.included if len(log.trials) >= study.spec.trials]
     sheets = results.sheets | {"facts": Sheet([{"fact": k, "value": v} for k, v in facts.items()])}
+    coverage, figures = DialogCoverage(data), dict(results.figures)
+    if data.trials:
+        reasons: list[dict[str, object]] = [
+            {"participant": p, "reason": r} for p, r in findings.left_out
+        ]
+        sheets |= joined_sheets(findings.presented) | {
+            "unanalysed": Sheet(reasons, ("participant", "reason")),
+            "behaviour": data.behaviour_sheet(),
+            "questions": coverage.question_sheet(),
+            "unreached": coverage.branch_sheet(),
+        }
+        drawn = enumerate((each.figure for each in findings.presented), 1)
+        figures |= {f"measure-{number}": figure for number, figure in drawn if figure}
+        write_atomically(out / "results.txt", findings.results_section().encode(errors="replace"))
     _save(sheets, out)
-    for name, figure in results.figures.items():
+    for name, figure in figures.items():
         write_atomically(out / "figures" / f"{name}.svg", figure.encode(errors="replace"))
     write_page(
         out / "report.html",
@@ -55,6 +70,10 @@ def _write_results(data: StudyData, results: Results, out: Path) -> Path:
         facts=facts,
         lab_time=lab_time(study, finished) if finished and data.ledger.rehearsal else None,
         max_rows=MAX_ROWS,
+        findings=findings,
+        coverage=coverage,
+        titles=TITLES,
+        details=DETAILS,
     )
     return out / "report.html"
 

@@ -19,7 +19,15 @@ from nodalong.studies.schedules.balance import Balance
 
 _Z = 1.96
 _SCORES = ("accuracy", "UAR", "low", "high")
-_SHARES = (*_SCORES, "robot_right", "robot_unsure", "felt_as_told", "said_yes", "completed")
+_SHARES: tuple[str, ...] = (
+    *_SCORES,
+    "robot_right",
+    "robot_unsure",
+    "felt_as_told",
+    "said_yes",
+    "completed",
+)
+_SHARES += ("answered", "seen")
 _LATENCIES = {
     "perception": "Capture to percept (each trial's median)",
     "cue": "Start of a nod or shake to its detection",
@@ -88,7 +96,7 @@ class Results:
 
     def _by(self, name: str, key: Callable[[Trial], str], wilson: bool = False) -> Sheet:
         study = self._data.study
-        groups: dict[str, list[Trial]] = {g: [] for g in (*study.conditions, *study.design.orders)}
+        groups: dict[str, list[Trial]] = {g: [] for g in (*study.conditions, *study.orders)}
         for trial in self._data.trials:
             groups.setdefault(key(trial), []).append(trial)
         rows = [self._group({name: g}, own, wilson) for g, own in groups.items() if g and own]
@@ -118,6 +126,12 @@ class Results:
             "duration_s": fmean(f.duration_s for f in facts),
             **{f"{cue}s": fmean(f.cues.get(cue, 0) for f in facts) for cue in COUNTED_CUES},
         }
+        measured = [self._data.behaviour.get((p.id, take.slot.number)) for p, take in trials]
+        if read := list(filter(None, measured)):
+            row["answered"] = share(asked.answered for each in read for asked in each.questions)
+            row["seen"] = fmean(each.parts[""]["seen_share"] or 0 for each in read)
+        if not self._data.is_walk_up:  # Its answers have sections of their own.
+            return row
         ratings: dict[str, list[float]] = {}
         for key, answer in (pair for take in takes for pair in (take.answers or {}).items()):
             if isinstance(answer, float):
@@ -188,6 +202,8 @@ class Results:
 
     def _draw_balance(self) -> None:
         balance, names = self.balance, self.balance.conditions
+        if self._data.study.spec.between and balance.trials < 2:
+            return
         places = range(balance.trials)
         self.sheets["carry-over"] = Sheet(
             [{"first": a, "then": b, "count": balance.pairs[a, b]} for a in names for b in names]
@@ -222,7 +238,7 @@ def achieved_balance(data: StudyData) -> Balance:
         if not visit.participant.excluded
     ]
     names = dict.fromkeys([*data.study.conditions, *(name for order in orders for name in order)])
-    return Balance(list(names), orders)
+    return Balance(list(names), orders, lambda name: data.study.group_of([name]))
 
 
 def wilson_interval(hits: int, total: int) -> tuple[float, float]:

@@ -1,12 +1,14 @@
 """A table that is both shown on a page and saved as CSV."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from nodalong.files.tables import write_table
+from nodalong.studies.statistics.apa import p_value
 
-_UNITS = {"s": "(s)", "min": "(min)"}
+MAX_ROWS = 400  # On a page. The files have them all.
+_UNITS = {"s": "(s)", "min": "(min)", "m": "(m)"}
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,9 @@ class Sheet:
     rows: list[dict[str, object]]
     leading: tuple[str, ...] = ()
     shares: tuple[str, ...] = ()
+    p_values: tuple[str, ...] = ()
+    headings: Mapping[str, str] = field(default_factory=dict)
+    digits: int = 2
 
     @property
     def columns(self) -> list[str]:
@@ -28,8 +33,18 @@ class Sheet:
         columns = self.columns
         write_table(path, columns, ([row.get(key) for key in columns] for row in self.rows))
 
+    def without_empty(self, among: Iterable[str] | None = None) -> "Sheet":
+        """Without the columns that have nothing in them, of all or of those named."""
+        filled = {key for row in self.rows for key, value in row.items() if value not in (None, "")}
+        empty = set(self.columns if among is None else among) - filled
+        return replace(
+            self, rows=[{k: v for k, v in r.items() if k not in empty} for r in self.rows]
+        )
+
     def heading(self, column: str) -> str:
-        *words, last = column.split("_")
+        if column in self.headings:
+            return self.headings[column]
+        *words, last = column.replace("_per_min", "_a_minute").split("_")
         text = " ".join([*words, _UNITS.get(last, last) if words else last])
         return text[:1].upper() + text[1:]
 
@@ -38,8 +53,10 @@ class Sheet:
 
     def shown(self, row: Mapping[str, object], column: str) -> str:
         value = row.get(column)
+        if isinstance(value, float) and column in self.p_values:
+            return p_value(value).removeprefix("= ")
         if isinstance(value, float):
-            return f"{value:.0%}" if column in self.shares else f"{value:.2f}"
+            return f"{value:.0%}" if column in self.shares else f"{value:.{self.digits}f}"
         return "" if value is None else str(value)
 
 

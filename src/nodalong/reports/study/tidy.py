@@ -1,17 +1,32 @@
 """A study's data as tidy tables: one row for each participant, trial, exclusion or answer."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
+from nodalong.behaviors.dialog.dialog import Dialog
+from nodalong.core.decisions import Outcome, Step
+from nodalong.files.yaml import validated
 from nodalong.learning.dataset import label_of
+from nodalong.records.recording.header import Header
+from nodalong.records.recording.messages import Item
+from nodalong.records.recording.reader import Recording
 from nodalong.records.study.audit import LEFT_OUT, audit
-from nodalong.records.study.entries import Participant, Take, VisitLog
+from nodalong.records.study.entries import LABELS, Answers, Participant, Take, VisitLog
 from nodalong.reports.study.sheet import Sheet, beside
+from nodalong.runtime.parallel import run_all
+from nodalong.runtime.protocols.walk_up import WalkUp
+from nodalong.studies.behaviour import BehaviourLog, TrialBehaviour, without_talk
+from nodalong.studies.forms import failed_checks
+from nodalong.studies.scoring import SKIPPED
 from nodalong.studies.study import Study
 
 COUNTED_CUES = ("nod", "shake", "smile")
 _TRIAL_COLUMNS = ("participant", "trial", "block", "condition")
+_OF_THE_WALK_UP = (*LABELS, "guess", "guess_told", "corrected", "stratum", "dialog_emotion_by")
 
 
 class Trial(NamedTuple):
@@ -19,10 +34,47 @@ class Trial(NamedTuple):
     take: Take
 
 
+class TrialReading(NamedTuple):
+    """What is taken from a trial's recording."""
+
+    behaviour: TrialBehaviour
+    started_utc: str
+
+
+def reading_of(
+    header: Header, entries: Iterable[tuple[int, Item]], least_seen: float
+) -> TrialReading:
+    watcher = BehaviourLog()
+    for tick, item in entries:
+        watcher(tick, item)
+    dialog = validated(header.dialog, Dialog, "the recording's dialog")
+    return TrialReading(watcher.measure(dialog, least_seen), utc_at(header, 0.0))
+
+
+def utc_at(header: Header, time: float) -> str:
+    """To the millisecond. Empty for a simulation that ran freely, and for an older recording."""
+    if header.anchor is None:
+        return ""
+    moment = datetime.fromtimestamp(round(header.anchor.utc_s + time, 3), UTC)
+    return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def _read(least_seen: float, steps_only: bool, path: Path) -> TrialReading:
+    recording = Recording(path)
+    steps: Iterator[Item] = recording.items(Step, Outcome)
+    entries = enumerate(steps) if steps_only else whole_entries(recording)
+    return reading_of(recording.header, entries, least_seen)
+
+
+def whole_entries(recording: Recording) -> Iterable[tuple[int, Item]]:
+    return recording.entries()
+
+
 class StudyData:
     """The trials and answers that count.
 
-    Read once, so that every table tells of the same moment.
+    Read once, so that every table tells of the same moment. `behaviour` is by participant and trial
+    number, and is empty until the recordings are read.
     """
 
     def __init__(self, study: Study) -> None:
@@ -36,6 +88,29 @@ class StudyData:
         self.trials = [Trial(p, take) for p, log in self.included for take in log.trials]
         self.has_takes = bool(self.damage) or any(log.takes for _, log in self.visits)
         self.kind = "simulated" if self.ledger.simulated else "real"
+        self.is_walk_up = isinstance(study.spec.protocol, WalkUp)
+        self.behaviour: dict[tuple[str, int], TrialBehaviour] = {}
+        self._started_utc: dict[tuple[str, int], str] = {}
+
+    def read_recordings(self, jobs: int | None, steps_only: bool = False) -> None:
+        """With `steps_only`, it finds the questions and branches, and measures no behaviour."""
+        folder = self.study.folder.path.absolute()
+        paths = [folder / self.recording(person.id, take) for person, take in self.trials]
+        read = partial(_read, self.study.spec.analysis.least_seen, steps_only)
+        self.keep_readings(list(run_all(read, paths, jobs=jobs)))
+
+    def keep_readings(self, readings: list[TrialReading]) -> None:
+        """One for each of `trials`."""
+        without_talk([reading.behaviour for reading in readings])
+        for (person, take), reading in zip(self.trials, readings, strict=True):
+            key = person.id, take.slot.number
+            self.behaviour[key], self._started_utc[key] = reading
+
+    def failed_checks(self, participant: Participant, log: VisitLog) -> int:
+        forms = self.study.spec.forms
+        sets = [(forms.enrolment, participant.answers), (forms.after_visit, log.answers)]
+        sets += [(forms.after_trial, take.answers) for take in log.trials]
+        return sum(len(failed_checks(*each)) for each in sets)
 
     def recording(self, person: str, take: Take) -> str:
         """Its path within the study."""
@@ -87,7 +162,18 @@ class StudyData:
         return Sheet(rows, ("participant", "stratum", "row", "trials"))
 
     def trial_sheet(self) -> Sheet:
-        return Sheet([self._trial_row(*trial) for trial in self.trials], _TRIAL_COLUMNS)
+        sheet = Sheet([self._trial_row(*trial) for trial in self.trials], _TRIAL_COLUMNS)
+        return sheet if self.is_walk_up else sheet.without_empty(_OF_THE_WALK_UP)
+
+    def behaviour_sheet(self) -> Sheet:
+        """A row for each whole trial, whose `part` is empty, and one for each part of it."""
+        rows = [
+            self._with_factors(take, {"participant": person.id, "trial": take.slot.number})
+            | {"part": part, **measured}
+            for person, take in self.trials
+            for part, measured in self.behaviour[person.id, take.slot.number].parts.items()
+        ]
+        return Sheet(rows, ("participant", "trial"))
 
     def exclusion_sheet(self) -> Sheet:
         columns = "participant", "trial", "take", "condition", "reason", "recording"
@@ -111,7 +197,26 @@ class StudyData:
         }
         if participant.declined:
             return row
-        return beside(beside(row, participant.answers, "enrolment"), log.answers or {}, "closing")
+        row = beside(row, _numbers_or_empty(participant.answers), "enrolment")
+        row = beside(row, _numbers_or_empty(log.answers), "closing")
+        study, added = self.study, dict[str, object]()
+        if study.spec.between:
+            slots = study.slots_of(participant, log)
+            cells = [slot.condition for slot in slots if slot.kind == "trial"]
+            levels = study.levels.get(cells[0], {}) if cells else {}
+            added = {"group": study.group_of(cells)} | {
+                f: levels.get(f) for f in study.spec.between
+            }
+        items = (i for _, forms in study.spec.forms for form in forms for i in form.items.values())
+        if any(item.expect is not None for item in items):
+            added["failed_checks"] = self.failed_checks(participant, log)
+        return beside(row, added, "design")
+
+    def _with_factors(self, take: Take, row: dict[str, object]) -> dict[str, object]:
+        spec, levels = self.study.spec, self.study.levels.get(take.slot.condition, {})
+        row = row | {"condition": take.slot.condition}
+        factors = spec.all_factors if spec.between or not spec.conditions else {}
+        return beside(row, {factor: levels.get(factor) for factor in factors}, "factor")
 
     def _trial_row(self, participant: Participant, take: Take) -> dict[str, object]:
         slot, facts = take.slot, take.facts
@@ -136,9 +241,13 @@ class StudyData:
             "recording": self.recording(participant.id, take),
             "corrected": self.correction(Trial(participant, take)),
         }
-        answers = {k: v for k, v in (take.answers or {}).items() if k != "self_reported"}
+        answers = {k: v for k, v in _numbers_or_empty(take.answers).items() if k != "self_reported"}
         variables = {f"dialog_{k}": v for k, v in facts.variables.items() if k != "emotion"}
-        return beside(row | variables, answers, "answer")
+        row = self._with_factors(take, beside(row | variables, answers, "answer"))
+        if (key := (participant.id, slot.number)) in self.behaviour:
+            measured = {k: v for k, v in self.behaviour[key].parts[""].items() if k != "duration_s"}
+            row = beside(row, {**measured, "started_utc": self._started_utc[key]}, "measured")
+        return row
 
     def _exclusions(self) -> Iterator[tuple[object, ...]]:
         for damage in self.audit.lost:
@@ -167,3 +276,8 @@ class StudyData:
             for form, trial, answers in forms:
                 for item, answer in (answers or {}).items():
                     yield participant.id, form, trial, item, answer
+
+
+def _numbers_or_empty(answers: Answers | None) -> dict[str, object]:
+    """A skipped item is empty where it shares a column with numbers."""
+    return {key: None if answer == SKIPPED else answer for key, answer in (answers or {}).items()}

@@ -1,13 +1,20 @@
 """Counting how balanced some sequences are, whether planned or as they were really run."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise, permutations
 
 
 class Balance:
-    def __init__(self, conditions: Sequence[str], orders: Iterable[Sequence[str]]) -> None:
-        self.conditions = conditions
+    """Counts positions and pairs. Only conditions with the same `group` can follow each other."""
+
+    def __init__(
+        self,
+        conditions: Sequence[str],
+        orders: Iterable[Sequence[str]],
+        group: Callable[[str], str] = lambda _: "",
+    ) -> None:
+        self.conditions, self._groups = conditions, {name: group(name) for name in conditions}
         self.pairs: Counter[tuple[str, str]] = Counter()
         self.positions: Counter[tuple[int, str]] = Counter()
         self.trials = 0
@@ -19,7 +26,8 @@ class Balance:
     @property
     def pair_range(self) -> tuple[int, int]:
         """The fewest and the most times that one condition follows another."""
-        counts = [self.pairs[a, b] for a, b in permutations(self.conditions, 2)] or [0]
+        pairs, groups = permutations(self.conditions, 2), self._groups
+        counts = [self.pairs[a, b] for a, b in pairs if groups[a] == groups[b]] or [0]
         return min(counts), max(counts)
 
     @property

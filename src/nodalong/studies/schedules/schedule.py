@@ -111,7 +111,9 @@ def make_schedule(
             place = places[row.stratum][row.place - 1]
             by_seat[place, strata.index(row.stratum)] = row._replace(place=place)
     rows = tuple(by_seat[seat] for seat in sorted(by_seat))
-    return Schedule(tuple(conditions), rows, tuple(_notes(conditions, rows, strata, trials, groups)))
+    return Schedule(
+        tuple(conditions), rows, tuple(_notes(conditions, rows, strata, trials, groups))
+    )
 
 
 def _rows(

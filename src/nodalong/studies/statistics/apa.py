@@ -110,7 +110,10 @@ def _pairs(pairs: list[Contrast], lead: str, digits: int) -> Iterator[str]:
 
 
 def _difference(pair: Contrast, digits: int) -> str:
-    estimate, interval = _number(pair.estimate, digits), _interval(pair.ci_low, pair.ci_high, digits)
+    estimate, interval = (
+        _number(pair.estimate, digits),
+        _interval(pair.ci_low, pair.ci_high, digits),
+    )
     return f"{pair.contrast.replace(' - ', ' − ')} was {estimate}, {interval}"
 
 

@@ -127,7 +127,9 @@ def rank_test(sample: CellMeans, factor: str) -> RankTest | None:
     paired = factor in sample.within
     if len(levels) < 3 or not np.ptp(levels if paired else np.concatenate(levels), axis=0).any():
         return None
-    name, test = ("Friedman", stats.friedmanchisquare) if paired else ("Kruskal-Wallis", stats.kruskal)
+    name, test = (
+        ("Friedman", stats.friedmanchisquare) if paired else ("Kruskal-Wallis", stats.kruskal)
+    )
     chi2, p = test(*levels)
     return RankTest(factor, name, float(chi2), len(levels) - 1, float(p))
 

@@ -103,7 +103,9 @@ def add_order_effects(
         marked.append(Measurement(person, {**levels, **added}, value))
     starts, blocks = sorted(set(firsts.values())), [str(n + 1) for n in range(max(met.values()))]
     if len(starts) < 2:
-        found.notes.append("Everyone began with the same condition, so order may explain an effect.")
+        found.notes.append(
+            "Everyone began with the same condition, so order may explain an effect."
+        )
     elif len(starts) > MAX_LEVELS or len(found.cells) > MAX_SIMPLE_CELLS:
         found.notes.append("There are too many conditions to test which came first.")
     else:

@@ -59,7 +59,11 @@ def reliability(scale: str, items: list[str], turned: list[str], keyed: Array) -
 
 def _alpha(covariance: Array) -> float | None:
     count, total, own = len(covariance), covariance.sum(), np.trace(covariance)
-    return float(count / (count - 1) * (1 - own / total)) if count > 1 and total > 1e-12 * own else None
+    return (
+        float(count / (count - 1) * (1 - own / total))
+        if count > 1 and total > 1e-12 * own
+        else None
+    )
 
 
 def _pairwise(keyed: Array) -> Array:

@@ -62,15 +62,15 @@ def read_tidy(
         keyed[:, turned] = sum(key.span) - keyed[:, turned]
     spellings: dict[int, dict[str, str]] = {at: {} for at in (person, *columns)}
     measurements, unplaced, groups = [], [], dict[tuple[str, str], str]()
-    for row, value in zip(rows, keyed.mean(axis=1).tolist(), strict=True):
+    placed = [not any(row.cells[at] in _NO_LEVEL for at in spellings) for row in rows]
+    for row, value, has_place in zip(rows, keyed.mean(axis=1).tolist(), placed, strict=True):
         cells = [row.cells[at] for at in spellings]
         who, *levels = (
             known.setdefault(cell.casefold(), cell)
             for known, cell in zip(spellings.values(), cells, strict=True)
         )
-        if any(cell in _NO_LEVEL for cell in cells):
+        if not has_place:
             unplaced += [row.line] * (not math.isnan(value))
-            measurements += [Measurement(who, {}, None)] * (who not in _NO_LEVEL and not order)
             continue
         own = dict(zip(factors, levels, strict=True))
         for factor in between:
@@ -78,7 +78,7 @@ def read_tidy(
                 cause = f"{who} has both {first} and {own[factor]} as their {factor}"
                 raise table.error(row.line, f"{cause}. If everyone meets each, use --within.")
         measurements.append(Measurement(who, own, None if math.isnan(value) else value))
-    found = TidyTable(measurements, _levels(table, measurements, factors), keyed)
+    found = TidyTable(measurements, _levels(table, measurements, factors), keyed[placed])
     if unplaced:
         found.notes.append(
             f"{len(unplaced)} row(s) lack a participant or a level, and are left out. "
