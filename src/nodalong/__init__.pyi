@@ -15,6 +15,8 @@ from .api.learning import evaluate as evaluate
 from .api.learning import methods as methods
 from .api.learning import train as train
 from .api.new import new as new
+from .api.planning import preregister_study as preregister_study
+from .api.planning import study_power as study_power
 from .api.replay import replay as replay
 from .api.review import add_note as add_note
 from .api.review import correct_label as correct_label
@@ -27,9 +29,11 @@ from .api.schedule import schedule as schedule
 from .api.schemas import schema as schema
 from .api.schemas import write_schemas as write_schemas
 from .api.standin import standin as standin
+from .api.stats import stats as stats
 from .api.study import enroll as enroll
 from .api.study import exclude as exclude
 from .api.study import export_study as export_study
+from .api.study import import_answers as import_answers
 from .api.study import import_roster as import_roster
 from .api.study import init_study as init_study
 from .api.study import open_study as open_study
@@ -39,6 +43,7 @@ from .api.study import report_study as report_study
 from .api.study import run_visit as run_visit
 from .api.study import study_status as study_status
 from .api.study import withdraw as withdraw
+from .api.study import write_form as write_form
 from .behaviors.dialog.dialog import Dialog as Dialog
 from .behaviors.dialog.loading import load_dialog as load_dialog
 from .behaviors.dialog.stage import ComputeError as ComputeError

@@ -282,15 +282,18 @@ def report_study(folder: Path | str, *, jobs: int | None = None) -> StudyReport:
     return StudyReport(page.resolve(), len(data.trials), simulated, methods, notes, paragraphs)
 
 
-def export_study(folder: Path | str, *, jobs: int | None = None) -> Exported:
-    """Write into `exports/` tidy CSV tables, an R script, and an ELAN file for each trial."""
+def export_study(folder: Path | str, *, jobs: int | None = None, videos: bool = False) -> Exported:
+    """Write into `exports/` tidy CSV tables, an R script, and an ELAN file for each trial.
+
+    With `videos`, a trial that kept its images gets a video too, which its ELAN file links.
+    """
     from nodalong.reports.study.export import write_exports
     from nodalong.reports.study.tidy import StudyData
 
     study = Study(folder)
     with study.folder.lock_results():
         data = StudyData(study)
-        files = write_exports(data, jobs)
+        files = write_exports(data, jobs, videos)
     return Exported(study.folder.exports.resolve(), files, len(data.trials), _told(data.damage))
 
 

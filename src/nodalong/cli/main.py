@@ -15,7 +15,7 @@ from nodalong.core.errors import NodalongError
 SECTIONS = {
     "Try it": ("demo", "run", "analyze"),
     "Write and test a dialog": ("scenarios", "dialogs", "replay"),
-    "Run a study": ("study", "schedule", "console"),
+    "Run a study": ("study", "schedule", "stats", "console"),
     "Go live": ("assets", "doctor", "standin", "bridge", "calibrate"),
     "Train recognisers": ("learning", "compare"),
 }

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from nodalong.core.actions import Action, Progress, Status
+from nodalong.core.actions import NO_ACTION, Action, Progress, Status
 from nodalong.core.decisions import Cancel, Command
 
 
@@ -30,20 +30,31 @@ class Handle:
 
 
 class Encoder:
-    """Numbers actions, passes them to `send`, and keeps their handles up to date."""
+    """Numbers actions, passes them to `send`, and keeps their handles up to date.
 
-    def __init__(self, send: Callable[[Command | Cancel], None]) -> None:
+    `adapt` may change an action first. One that it leaves out is done at once.
+    """
+
+    def __init__(
+        self,
+        send: Callable[[Command | Cancel], None],
+        adapt: Callable[[Action], Action | None] = lambda action: action,
+    ) -> None:
         self.now = 0.0
         self.changed = False  # Whether any handle changed in this tick.
-        self._send = send
+        self._send, self._adapt = send, adapt
         self._count = 0
+        self._skipped = False
         self._open: dict[int, Handle] = {}
         self._cancelled: set[int] = set()
 
     def perform(self, action: Action, job: Callable[[], Any] | None = None) -> Handle:
+        if (adapted := self._adapt(action)) is None:
+            self._skipped = True
+            return Handle(NO_ACTION, action, self, "done", self.now, self.now)
         self._count += 1
-        handle = self._open[self._count] = Handle(self._count, action, self, job=job)
-        self._send(Command(self.now, self._count, action))
+        handle = self._open[self._count] = Handle(self._count, adapted, self, job=job)
+        self._send(Command(self.now, self._count, adapted))
         return handle
 
     def job_of(self, action_id: int) -> Callable[[], Any] | None:
@@ -57,7 +68,7 @@ class Encoder:
     def update(self, now: float, reports: list[Progress]) -> None:
         """Begin a tick with the reports from the inbox."""
         self.now = now
-        self.changed = bool(reports)
+        self.changed, self._skipped = bool(reports) or self._skipped, False
         for report in reports:
             if handle := self._open.get(report.action_id):
                 self._apply(handle, report)

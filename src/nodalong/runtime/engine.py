@@ -37,7 +37,7 @@ class Engine:
         settings = self._settings = plan.settings
         self._decide = decide
         walk_up = plan.protocol.kind == "walk-up"
-        self.encoder = Encoder(decide)
+        self.encoder = Encoder(decide, settings.manner.applied)
         self._watchdog = Watchdog(sensors, settings, decide)
         self._context = ProtocolContext(
             plan.dialog, settings.variables, plan.seed, profile, self.encoder, decide

@@ -3,12 +3,14 @@
 from pydantic import Field
 
 from nodalong.behaviors.interpreter.settings import InterpreterSettings
+from nodalong.behaviors.manner import Manner
 from nodalong.files.yaml import Strict
 
 
 class Settings(Strict):
     interpreter: InterpreterSettings = Field(default_factory=InterpreterSettings)
     variables: dict[str, str] = Field(default={}, description="Starting values for the dialog.")
+    manner: Manner = Field(default_factory=Manner, description="Voice, gestures and gaze.")
     sensor_timeout_s: float = Field(
         default=2.0, gt=0, description="A longer silence is a lost sensor."
     )

@@ -29,7 +29,6 @@ _FAULTS = (
     {"kind": "dropped_frames", "sensor": "camera"},
 )
 _GOLDEN = 0.6180339887  # Its multiples spread evenly, so each kind of person gets its share.
-_LISTENING = ("nods_per_min", "smiles_per_min", "smiling_share", "looking_share", "distance_m")
 _FOR_TALK: tuple[SensorName, ...] = ("camera", "ears")
 
 
@@ -107,11 +106,9 @@ class SimulatedParticipant:
         """What the user has scripted wins. Their reactions replace the drawn answers and habits."""
         given = self._study.cast[0] if self._study.cast else PersonScript()
         own = {key: value for key, value in given if value != getattr(PersonScript(), key)}
-        population, walk = own.get("population", self._population), plan.protocol
-        listens = not (isinstance(walk, WalkUp) or population == "still" or given.reactions)
-        active = [
-            name for name in HABITS if name in self._shifts or (listens and name in _LISTENING)
-        ]
+        walk = plan.protocol
+        active = [name for name in HABITS if name in self._shifts]
+        active += ["distance_m"] * (not isinstance(walk, WalkUp))
         active += ["smiles_per_min"] * ("smiling_share" in active)
         standing = self._standing(slot, plan.seed)
         habits = {name: HABITS[name].at(standing(name, 1.0)) for name in active}
@@ -129,7 +126,7 @@ class SimulatedParticipant:
         traits = own.get("traits", TraitSettings())
         if "response_latency_s" in habits:
             traits = traits.model_copy(update={"reaction_time": habits["response_latency_s"]})
-        changes = {"identity": self._identity, "population": population}
+        changes = {"identity": self._identity, "population": self._population}
         changes |= (
             {"stop": habits["distance_m"]} if "distance_m" in habits and "route" not in own else {}
         )

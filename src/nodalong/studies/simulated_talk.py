@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nodalong.behaviors.dialog.dialog import Dialog, walk
+from nodalong.behaviors.dialog.markup import marked, unmarked
 from nodalong.behaviors.dialog.steps import AskStep
 from nodalong.behaviors.dialog.text import filled, is_question, sentences
 from nodalong.core.seeds import stream
@@ -25,9 +26,9 @@ class Habit(NamedTuple):
         return min(max(self.mean + self.sd * standing, self.lowest), self.highest)
 
 
-# The habit behind each behavioural measure. All are guesses.
+# The habit behind each behavioural measure. All are guesses. Rates add to a listener's own.
 HABITS = {
-    "nods_per_min": Habit(6.0, 2.5, 0.0, 30.0),
+    "nods_per_min": Habit(5.0, 2.0, 0.0, 30.0),
     "smiles_per_min": Habit(3.0, 1.2, 0.0, 15.0),
     "smiling_share": Habit(2.5, 0.8, 0.6, 10.0),  # Seconds for which a smile is held.
     "looking_share": Habit(2.0, -0.8, 0.0, 12.0),  # Looks away in a minute.
@@ -68,7 +69,7 @@ def answers_to(dialog: Dialog, seed: int, words: int | None) -> list[Reaction]:
                 [((), _padded("well", words or 8))],
                 getattr(place.step, place.step.kind),
             )
-        for phrase, asking in filter(None, map(_cue_of, wordings)):
+        for phrase, asking in filter(None, (_cue_of(w, dialog.language) for w in wordings)):
             for at, (do, say) in enumerate(replies):
                 times = 2 if at < len(replies) - 1 else None
                 rules.append(
@@ -128,9 +129,9 @@ def _padded(answer: str, words: int) -> str:
     return " ".join([answer, *(_FILLER.split() * 4)[: words - 1]])
 
 
-def _cue_of(line: str) -> tuple[str, bool] | None:
+def _cue_of(line: str, language: str) -> tuple[str, bool] | None:
     """The longest fixed words of the sentence that is answered, and whether it has a ?."""
-    said = sentences(line)
+    said = sentences(unmarked(marked(line)), language) or ("",)
     sentence = next(filter(is_question, reversed(said)), said[-1])
     phrase = max(filled(sentence, lambda _: "\0").split("\0"), key=len)
     return (phrase.strip(), is_question(sentence)) if re.search(r"[^\W_]", phrase) else None

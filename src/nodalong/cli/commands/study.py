@@ -271,11 +271,18 @@ def report(folder: Folder, jobs: Jobs = None, json: JsonFlag = False) -> None:
 
 
 @study.command()
-def export(folder: Folder, jobs: Jobs = None, json: JsonFlag = False) -> None:
+def export(
+    folder: Folder,
+    videos: Annotated[
+        bool, typer.Option("--videos", help="For ELAN. They show who it is.")
+    ] = False,
+    jobs: Jobs = None,
+    json: JsonFlag = False,
+) -> None:
     """Write tidy CSV tables, an R script, and an ELAN file for each trial."""
     from nodalong.api.study import export_study
 
-    made = export_study(folder, jobs=jobs)
+    made = export_study(folder, jobs=jobs, videos=videos)
     if json:
         print_json(made)
     else:

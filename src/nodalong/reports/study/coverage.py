@@ -1,4 +1,4 @@
-"""How much of its dialogs a study reached: questions without an answer, and branches never taken."""
+"""How much of its dialogs a study reached: unanswered questions, and branches never taken."""
 
 from collections import Counter, defaultdict
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from nodalong.behaviors.dialog.text import number
+from nodalong.behaviors.dialog.expressions import number
 from nodalong.records.study.entries import Answers, Participant, Take, VisitLog
 from nodalong.reports.study.presentation import Presented
 from nodalong.reports.study.r_script import RAnalysis, r_script

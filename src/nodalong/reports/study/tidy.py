@@ -1,25 +1,18 @@
 """A study's data as tidy tables: one row for each participant, trial, exclusion or answer."""
 
 import os
-from collections.abc import Iterable, Iterator
-from datetime import UTC, datetime
+from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 from typing import NamedTuple
 
-from nodalong.behaviors.dialog.dialog import Dialog
-from nodalong.core.decisions import Outcome, Step
-from nodalong.files.yaml import validated
 from nodalong.learning.dataset import label_of
-from nodalong.records.recording.header import Header
-from nodalong.records.recording.messages import Item
-from nodalong.records.recording.reader import Recording
 from nodalong.records.study.audit import LEFT_OUT, audit
 from nodalong.records.study.entries import LABELS, Answers, Participant, Take, VisitLog
+from nodalong.reports.study.readings import TrialReading, read_trial
 from nodalong.reports.study.sheet import Sheet, beside
 from nodalong.runtime.parallel import run_all
 from nodalong.runtime.protocols.walk_up import WalkUp
-from nodalong.studies.behaviour import BehaviourLog, TrialBehaviour, without_talk
+from nodalong.studies.behaviour import TrialBehaviour, without_talk
 from nodalong.studies.forms import failed_checks
 from nodalong.studies.scoring import SKIPPED
 from nodalong.studies.study import Study
@@ -32,42 +25,6 @@ _OF_THE_WALK_UP = (*LABELS, "guess", "guess_told", "corrected", "stratum", "dial
 class Trial(NamedTuple):
     participant: Participant
     take: Take
-
-
-class TrialReading(NamedTuple):
-    """What is taken from a trial's recording."""
-
-    behaviour: TrialBehaviour
-    started_utc: str
-
-
-def reading_of(
-    header: Header, entries: Iterable[tuple[int, Item]], least_seen: float
-) -> TrialReading:
-    watcher = BehaviourLog()
-    for tick, item in entries:
-        watcher(tick, item)
-    dialog = validated(header.dialog, Dialog, "the recording's dialog")
-    return TrialReading(watcher.measure(dialog, least_seen), utc_at(header, 0.0))
-
-
-def utc_at(header: Header, time: float) -> str:
-    """To the millisecond. Empty for a simulation that ran freely, and for an older recording."""
-    if header.anchor is None:
-        return ""
-    moment = datetime.fromtimestamp(round(header.anchor.utc_s + time, 3), UTC)
-    return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
-
-
-def _read(least_seen: float, steps_only: bool, path: Path) -> TrialReading:
-    recording = Recording(path)
-    steps: Iterator[Item] = recording.items(Step, Outcome)
-    entries = enumerate(steps) if steps_only else whole_entries(recording)
-    return reading_of(recording.header, entries, least_seen)
-
-
-def whole_entries(recording: Recording) -> Iterable[tuple[int, Item]]:
-    return recording.entries()
 
 
 class StudyData:
@@ -96,7 +53,7 @@ class StudyData:
         """With `steps_only`, it finds the questions and branches, and measures no behaviour."""
         folder = self.study.folder.path.absolute()
         paths = [folder / self.recording(person.id, take) for person, take in self.trials]
-        read = partial(_read, self.study.spec.analysis.least_seen, steps_only)
+        read = partial(read_trial, self.study.spec.analysis.least_seen, steps_only)
         self.keep_readings(list(run_all(read, paths, jobs=jobs)))
 
     def keep_readings(self, readings: list[TrialReading]) -> None:
