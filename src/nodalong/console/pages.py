@@ -45,7 +45,9 @@ class Site:
         return self.render("overview.html", status=study_status(self.folder, thorough=False))
 
     def enrolment(self) -> bytes:
-        return self.render("enrol.html", spec=open_study(self.folder).spec)
+        study = open_study(self.folder)
+        study.require_worded()
+        return self.render("enrol.html", spec=study.spec, forms=study.enrolment_forms())
 
     def choice_of_participant(self, missing: bool) -> bytes:
         status = study_status(self.folder, thorough=False)

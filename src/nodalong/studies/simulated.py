@@ -126,7 +126,7 @@ class SimulatedParticipant:
         traits = own.get("traits", TraitSettings())
         if "response_latency_s" in habits:
             traits = traits.model_copy(update={"reaction_time": habits["response_latency_s"]})
-        changes = {"identity": self._identity, "population": self._population}
+        changes: dict[str, object] = {"identity": self._identity, "population": self._population}
         changes |= (
             {"stop": habits["distance_m"]} if "distance_m" in habits and "route" not in own else {}
         )

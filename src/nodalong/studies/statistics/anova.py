@@ -5,7 +5,6 @@ axes, so that the power analysis tests thousands of studies at once with the sam
 """
 
 from collections.abc import Callable, Iterator
-from functools import reduce
 from itertools import combinations
 from typing import NamedTuple
 
@@ -186,4 +185,7 @@ def _contrasts(factors: FactorLevels, tested: tuple[str, ...]) -> Array:
         linalg.helmert(len(levels), full=True)[slice(1, None) if name in tested else slice(1)]
         for name, levels in factors.items()
     )
-    return np.asarray(reduce(np.kron, parts, np.ones((1, 1))))
+    whole: Array = np.ones((1, 1))
+    for part in parts:
+        whole = np.kron(whole, part)
+    return whole
