@@ -53,7 +53,7 @@ def test_a_consent_that_changes_to_no_holds_for_good(folder, load, column):
     with pytest.raises(InputError, match="no longer consent"), nodalong.open_visit(folder, "P01"):
         pass
     exported = nodalong.export_study(folder, jobs=1).files
-    assert [b"nurse" in path.read_bytes() for path in exported] == [False] * 5
+    assert [b"nurse" in path.read_bytes() for path in exported] == [False] * 8
 
 
 def test_a_refusal_stops_a_visit_that_is_open(folder, load):

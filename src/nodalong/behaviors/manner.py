@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 from pydantic import Field
 
-from nodalong.core.actions import Action, Gesture, LookAt, Say
+from nodalong.core.actions import Action, Gesture, Say
 from nodalong.files.strict import Strict
 
 _SLOWEST, _FASTEST = 0.5, 2.0  # As for a dialog's own speed and pitch.
@@ -19,7 +19,6 @@ class Manner(Strict):
         default=1.0, ge=_SLOWEST, le=_FASTEST, description="Times each line's own."
     )
     gestures: bool = Field(default=True, description="Whether the robot makes its gestures.")
-    gaze: bool = Field(default=True, description="Whether it turns its head to look at anything.")
 
     def applied(self, action: Action) -> Action | None:
         """The action in this manner, or None if it is left out."""
@@ -29,9 +28,7 @@ class Manner(Strict):
                 for ratio in (action.speed * self.speed, action.pitch * self.pitch)
             )
             return replace(action, speed=speed, pitch=pitch)
-        if isinstance(action, Gesture) and not self.gestures:
-            return None
-        return None if isinstance(action, LookAt) and not self.gaze else action
+        return None if isinstance(action, Gesture) and not self.gestures else action
 
     def amended(self, other: "Manner") -> "Manner":
         """With the keys that `other` changes from their defaults."""

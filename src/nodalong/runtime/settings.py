@@ -10,7 +10,7 @@ from nodalong.files.yaml import Strict
 class Settings(Strict):
     interpreter: InterpreterSettings = Field(default_factory=InterpreterSettings)
     variables: dict[str, str] = Field(default={}, description="Starting values for the dialog.")
-    manner: Manner = Field(default_factory=Manner, description="Voice, gestures and gaze.")
+    manner: Manner = Field(default_factory=Manner, description="The voice and gestures.")
     sensor_timeout_s: float = Field(
         default=2.0, gt=0, description="A longer silence is a lost sensor."
     )

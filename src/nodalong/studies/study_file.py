@@ -44,7 +44,7 @@ class Condition(Strict):
     prompt: str | None = Field(default=None, description="In place of the walk-up's.")
     dialog: str | None = Field(default=None, description="In place of the study's.")
     variables: dict[str, str] = Field(default={}, description="Starting values for the dialog.")
-    manner: Manner = Field(default=Manner(), description="The robot's voice, gestures and gaze.")
+    manner: Manner = Field(default=Manner(), description="The robot's voice and gestures.")
 
 
 def _named(levels: Any) -> Any:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from nodalong.core.actions import Gesture, Say
 from nodalong.core.cues import Cue, CueEnd, with_ends
+from nodalong.core.decisions import Outcome
 from nodalong.core.inbox import OperatorInput
 from nodalong.core.percepts import FUSED, EmotionScores, Heard, Observation
 from nodalong.files.atomic import write_atomically
@@ -73,7 +74,7 @@ def _export(
     header, items = recording.header, [item for _, item in entries]
     ends = [item for item in items if isinstance(item, CueEnd)]
     cues = with_ends((item for item in items if isinstance(item, Cue)), ends)
-    others, channels = _tiers_in(items, recording.summary.duration), cue_tiers(cues)
+    others, channels = tiers_in(items), cue_tiers(cues)
     film = out.with_suffix(".mp4")
     video = Path(film.name) if videos and write_film(recording, film) else None
     date = utc_at(header, 0.0) or header.started_at
@@ -92,7 +93,7 @@ def _joined(some: Tiers, others: Tiers) -> Tiers:
     return {name: some.get(name, []) + others.get(name, []) for name in some | others}
 
 
-def _tiers_in(items: Iterable[Item], end: float) -> Tiers:
+def tiers_in(items: Iterable[Item]) -> Tiers:
     """All but the cues."""
     events: list[object] = []
     for item in items:
@@ -100,6 +101,7 @@ def _tiers_in(items: Iterable[Item], end: float) -> Tiers:
             events += [p for p in item.percepts if isinstance(p, Heard | EmotionScores)]
         else:
             events.append(item)
+    end = max((event.time for event in events if isinstance(event, Outcome)), default=0.0)
     judged = [e for e in events if isinstance(e, EmotionScores) and e.modality == FUSED]
     spans = {
         "phase": phase_lane(events, end).spans,
