@@ -27,7 +27,7 @@ def table_of(tmp_path, rows, header=("participant", "g", "w", "y")):
 def mixed(tmp_path):
     """Groups of 7 and 11, and three levels that are not spherical, in rotating order."""
     rng = np.random.default_rng(1)
-    y = rng.normal(size=(18, 3)).cumsum(axis=1) + [0, 0.5, 1.5]
+    y = rng.normal(size=(18, 3)).cumsum(axis=1) + np.array([0, 0.5, 1.5])
     rows = [
         (f"S{n}", "a" if n < 7 else ODD, f"w{w}", y[n, w], (w + n) % 3)
         for n, w in product(range(18), range(3))
