@@ -19,6 +19,7 @@ from nodalong.core.geometry import Camera, Pose, bearing
 from nodalong.core.percepts import Face
 from nodalong.core.seeds import stream
 from nodalong.sim.people.person import SimulatedPerson
+from nodalong.sim.people.playback import HeadTrack
 from nodalong.sim.people.script import PersonScript
 from nodalong.sim.sensors.percept_faces import SimulatedFaces
 from training.head_motion import angles_in, at_desk, conversations, speaks
@@ -36,6 +37,16 @@ def simulated(activity, seed, seconds=60, population="typical"):
     if activity == "listening":
         for start in np.arange(0, seconds, SENTENCE_S).tolist():
             person.hear("This is a sentence.", start, start + SENTENCE_S - 0.2)
+    return watched(person, seed, seconds)
+
+
+def played(faces, seed):
+    """A real track as a simulated person's `motion`, through the same camera as the others."""
+    script = PersonScript(route="stand", motion=__file__).with_tracks(lambda _: HeadTrack.of(faces))
+    return watched(SimulatedPerson(script, seed, ROBOT), seed, int(faces[-1].time - faces[0].time))
+
+
+def watched(person, seed, seconds):
     pose = Pose(ROBOT, *bearing(ROBOT, person.state(0).position))
     camera = Camera.with_field_of_view(640, 480, math.radians(56.3), pose)
     sensor = SimulatedFaces("camera", [person], lambda: camera, stream(seed, "camera"))
@@ -77,7 +88,9 @@ def real(data):
         "Real, in conversation and lively, fitted to": turns(True),
         "Real, speaking in court, kept out of the fit": map(angles_in, courtroom),
     }.items():
-        show(name, [faces_of(track) for track in tracks])
+        heads = [faces_of(track) for track in tracks if len(track) > 60]
+        show(name, heads)
+        show("  the same, through the simulated camera", map(played, heads, range(len(heads))))
 
 
 def off_axis(angles, main):

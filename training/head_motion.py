@@ -17,9 +17,9 @@ from scipy.ndimage import gaussian_filter1d, median_filter
 from nodalong.files.models import SHIPPED, Card, ModelFile, save_model
 from nodalong.sim.people.head_motion import ORDER, STEP_RATE
 
-STATES = 14
+STATES = 18
 RUN = 4 * STEP_RATE  # Steps in each of the runs that tracks are cut into.
-FURTHEST_DEG = 60.0  # Beyond this a person has turned from the desk, and a camera loses the face.
+FURTHEST_DEG = 90.0  # Beyond this a person has turned their back on the desk.
 NOISE_FLOOR_DEG = 0.02
 
 

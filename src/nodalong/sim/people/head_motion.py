@@ -20,7 +20,7 @@ Activity: TypeAlias = Literal["idle", "listening", "speaking", "gesturing"]
 _ACTIVITIES: tuple[Activity, ...] = get_args(Activity)
 
 STEP_RATE = 15
-ORDER = 4  # Past poses that the next depends on.
+ORDER = 6  # Past poses that the next depends on.
 _CHUNK, _KEPT = 24, 120  # Steps made at a time, and kept. An older one is made again.
 _BANK_STEPS = (20_011, 20_021)  # Primes, so that no pairing of the two comes round for months.
 _AHEAD = 3  # Steps that interpolation may have read, which a change of plan must leave alone.
