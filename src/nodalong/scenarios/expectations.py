@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 from nodalong.core.cues import CUE_KINDS, CueKind
 from nodalong.files.strict import Strict, folded
 from nodalong.scenarios.history import History
+from nodalong.sim.people.arms import LIFTS
 from nodalong.sim.people.script import Several, Words
 
 _EVENTS = ("said", "cut_off", "gesture", "cue")
@@ -111,7 +112,7 @@ class Expectation(Strict):
         """When what `after` names began and ended, in order."""
         if self.after is None:
             return [(0.0, 0.0)]
-        if (kind := folded(self.after)) in (*CUE_KINDS, "say", "play"):
+        if (kind := folded(self.after)) in (*CUE_KINDS, "say", "play", *LIFTS):
             return sorted((act.time, act.end) for act in history.acts if act.kind == kind)
         return [(line.start_s, line.end_s or line.start_s) for line in history.saying(self.after)]
 

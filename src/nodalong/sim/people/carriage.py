@@ -9,6 +9,7 @@ import numpy as np
 from nodalong.core.geometry import Point
 from nodalong.core.skeleton import Joint
 from nodalong.core.value import Array
+from nodalong.sim.people.arms import ArmGesture
 from nodalong.sim.people.gait import RATE
 from nodalong.sim.people.locomotion import Locomotion
 
@@ -55,10 +56,11 @@ class Carriage:
         shape = (len(_RESTLESSNESS), len(_HERTZ))
         self._speeds = 2 * np.pi * _HERTZ * rng.uniform(0.86, 1.16, shape)
         self._phases = rng.uniform(0, 2 * np.pi, shape)
+        self.arm_gestures: list[ArmGesture] = []
         self._blocks: dict[int, Block] = {}
 
     def replan(self) -> None:
-        """Call after changing the walks."""
+        """Call after changing the walks or the arm gestures."""
         self._blocks.clear()
 
     def block(self, frame: int) -> Block:
@@ -78,10 +80,16 @@ class Carriage:
             joints[..., :2] += np.maximum(joints[..., 2:] - 0.2, 0) * wander[:, None, 3:]
             return joints, heading
 
+        def whole_body() -> Array:
+            joints, heading = swayed(slice(None))
+            for gesture in self.arm_gestures:
+                gesture.apply(joints, heading, (first + np.arange(BLOCK + 1)) / RATE)
+            return joints
+
         heads, heading = swayed(slice(Joint.Head, Joint.Head + 1))
         angles = self._head_angles(heads[:, 0], heading) + self._wanders * wander[:, :3]
         rows = np.concatenate([heads[:, 0], angles], axis=1).tolist()
-        return Block(first, rows, lambda: swayed(slice(None))[0])
+        return Block(first, rows, whole_body)
 
     def _wander(self, first: int) -> Array:
         start = ((self._phases + self._speeds * first / RATE) % (2 * np.pi)).astype(np.float32)

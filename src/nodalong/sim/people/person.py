@@ -9,6 +9,7 @@ from nodalong.core.skeleton import Joint
 from nodalong.core.truth import TrueAct, TrueState
 from nodalong.sim.figure import Posture
 from nodalong.sim.people.appearance import Expression, Skin, draw_build, shown
+from nodalong.sim.people.arms import LIFTS, ArmGesture
 from nodalong.sim.people.carriage import Carriage
 from nodalong.sim.people.footsteps import wrap
 from nodalong.sim.people.gait import RATE, Walker
@@ -31,7 +32,7 @@ _SETTING_OFF = 0.5  # Seconds from the end of a prompt, at the least.
 @dataclass(frozen=True, eq=False)
 class _Act:
     act: TrueAct
-    motion: PlannedMotion
+    motion: PlannedMotion | ArmGesture
 
 
 class SimulatedPerson:
@@ -46,7 +47,7 @@ class SimulatedPerson:
         # `own` draws what a person keeps from one trial to the next.
         known = script.identity is not None
         own = stream(script.identity or 0, "identity") if known else stream(seed, "own", self.name)
-        trial = stream(seed, "person", self.name)
+        trial = self._trial = stream(seed, "person", self.name)
 
         self.build = draw_build(own)
         drawn = draw_traits(script.population, own)
@@ -177,10 +178,16 @@ class SimulatedPerson:
 
     def hear_cut(self, time: float) -> None:
         """A line that breaks off gets no answer, unless the answer has begun."""
+        if any(deed.act.time <= time for deed in self._replies):
+            return
         for deed in self._replies:
-            if deed.act.time > time and deed in self._deeds:
-                self._deeds.remove(deed)
+            self._deeds.remove(deed)
+            if isinstance(deed.motion, ArmGesture):
+                self.carriage.arm_gestures.remove(deed.motion)
+                self.carriage.replan()
+            else:
                 self.head.drop(deed.motion)
+        self._replies = []
         self.speech = [deed.act for deed in self._deeds if deed.act.words]
 
     def see(self, gesture: str, start: float, end: float) -> None:
@@ -246,7 +253,9 @@ class SimulatedPerson:
     def _carry_out(self, intention: Intention) -> list[_Act]:
         start, deeds = intention.start, []
         for kind in intention.responses:
-            if kind not in ("leave", "nothing"):
+            if kind in LIFTS:
+                deeds.append(self._did(kind, start, self._lift_arm(kind, start, intention.manner)))
+            elif kind not in ("leave", "nothing"):
                 deeds.append(
                     self._did(kind, start, self.head.gesture(kind, start, intention.manner))
                 )
@@ -263,7 +272,15 @@ class SimulatedPerson:
         self._latest = None
         return deeds
 
-    def _did(self, kind: str, start: float, motion: PlannedMotion, words: str = "") -> _Act:
+    def _lift_arm(self, kind: str, start: float, manner: GestureStyle) -> ArmGesture:
+        gesture = ArmGesture.drawn(kind, start, manner, self.traits.gesture_speed, self._trial)
+        self.carriage.arm_gestures.append(gesture)
+        self.carriage.replan()
+        return gesture
+
+    def _did(
+        self, kind: str, start: float, motion: PlannedMotion | ArmGesture, words: str = ""
+    ) -> _Act:
         deed = _Act(TrueAct(start, self.name, kind, motion.end, words), motion)
         self._deeds.append(deed)
         if words:

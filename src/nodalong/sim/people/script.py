@@ -29,6 +29,8 @@ Response: TypeAlias = Literal[
     "head_up",
     "head_down",
     "look_away",
+    "wave",
+    "raise_hand",
     "leave",
     "nothing",
     "truth",
