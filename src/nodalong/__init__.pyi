@@ -11,6 +11,7 @@ from .api.dialogs import check as check
 from .api.dialogs import draw as draw
 from .api.dialogs import draw_interpreter as draw_interpreter
 from .api.doctor import doctor as doctor
+from .api.export import export_recording as export_recording
 from .api.learning import evaluate as evaluate
 from .api.learning import methods as methods
 from .api.learning import train as train

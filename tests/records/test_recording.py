@@ -107,10 +107,13 @@ def test_depth_in_steps_comes_back_exactly_and_in_under_a_byte_a_pixel(distinct)
 
 def test_the_stock_reader_opens_it(tmp_path):
     with record(tmp_path / "a.mcap", [*states(3), (3, CUE)]).open("rb") as file:
-        ((schema, _, message),) = make_reader(file, validate_crcs=True).iter_messages(["/cue"])
+        ((schema, channel, message),) = make_reader(file, validate_crcs=True).iter_messages(
+            ["/cue"]
+        )
     assert json.loads(message.data)["kind"] == "nod"
     assert (message.log_time, message.sequence) == (100_000_000, 3)
-    assert "confidence" in json.loads(schema.data)["$defs"]["Cue"]["properties"]
+    assert "confidence" in json.loads(channel.metadata["jsonschema"])["$defs"]["Cue"]["properties"]
+    assert schema is None and channel.message_encoding == "json"  # What Lichtblick can plot.
 
 
 def test_an_existing_file_is_left_alone(tmp_path):

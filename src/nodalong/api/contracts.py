@@ -17,7 +17,7 @@ import numpy as np
 
 from nodalong.core.actions import Action, Eyes, Gesture, Keyframe, Listen, LookAt, Progress, Say
 from nodalong.core.clock import Clock, RealTimeClock
-from nodalong.core.inbox import SensorEnded
+from nodalong.core.inbox import SensorEnded, SensorNote
 from nodalong.core.percepts import Observation
 from nodalong.core.rig import Reading, Robot, Sensor
 from nodalong.core.samples import AudioBlock, ColorFrame, SkeletonFrame, ThermalFrame
@@ -162,6 +162,8 @@ def _check_reading(reading: Reading) -> None:
             _require(mono and abs(samples).max(initial=0) <= 1, "give mono float32 from -1 to 1")
         case Observation():
             _require(_can_be_recorded(reading), "give percepts of plain, finite values")
+        case SensorNote(text=text):
+            _require(text, "put each note into words")
         case SensorEnded(failure=failure):
             _require(not failure, f"keep working: {failure}")
         case _:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -9,6 +10,7 @@ from nodalong.api.live import rig_for
 from nodalong.behaviors.dialog.dialog import Dialog
 from nodalong.behaviors.dialog.loading import load_dialog
 from nodalong.core.errors import InputError
+from nodalong.files.output import OutputFolder
 from nodalong.hardware.system_voice import system_voice
 from nodalong.perception.recognisers import load_recogniser
 from nodalong.rigs.building import detectors_of
@@ -17,6 +19,7 @@ from nodalong.rigs.doctor.check import Check, failed, judged
 from nodalong.rigs.doctor.conversation import check_conversation
 from nodalong.rigs.doctor.devices import check_devices
 from nodalong.rigs.doctor.machine import check_machine
+from nodalong.rigs.doctor.report import write_report
 from nodalong.rigs.rig_file import SIMULATED, RigFile
 from nodalong.runtime.interrupt import signals_call
 
@@ -37,17 +40,24 @@ def doctor(
     model: Path | str | None = None,
     out: Path | str = "runs",
     seconds: float = 3.0,
+    report: Path | str | None = None,
 ) -> Diagnosis:
     """Check all that `run` would use with these arguments, and measure each sensor for `seconds`.
 
-    A real robot is taken from its autonomous life for that long. Nothing is recorded.
+    A real robot is taken from its autonomous life for that long, and nods once. Nothing is
+    recorded. `report` names a JSON file for the robot's services, signatures, rates and delays.
     """
     loaded = dialog if isinstance(dialog, Dialog) else load_dialog(dialog)
     chosen = rig_for(loaded, rig, robot, camera)
+    if report:
+        OutputFolder(Path(report).parent).require_free([Path(report).name])
+    facts: dict[str, Any] = {}
     checks = [*check_machine(Path(out)), *_check_files(loaded, chosen, model)]
     checks += check_conversation(loaded, chosen)
     with signals_call(None):
-        checks += check_devices(chosen, loaded.language, seconds)
+        checks += check_devices(chosen, loaded, seconds, facts)
+        if report:
+            write_report(Path(report), chosen, checks, facts)
     return Diagnosis(all(check.status != "fail" for check in checks), checks)
 
 

@@ -1,14 +1,15 @@
 """`nodalong standin`."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from nodalong.core.clock import RealTimeClock
 from nodalong.core.errors import InputError
-from nodalong.sim.faults import FaultySensor
+from nodalong.files.yaml import validated
+from nodalong.sim.faults import Fault, FaultySensor
 from nodalong.sim.sensors.clocked import ClockedSensor
 from nodalong.sim.sensors.kinect import DEFAULT_KINECT_POSE, SimulatedKinect
 from nodalong.sim.standin.room import Room, RoomSensor, RoomState
@@ -33,17 +34,24 @@ def standin(
     seed: int = 0,
     bridge_port: int | None = None,
     calls: Path | str | None = None,
+    faults: Sequence[Fault | Mapping[str, object] | str] = (),
+    naoqi: str = "2.5",
+    without: Sequence[str] = (),
 ) -> Iterator[RunningStandIn]:
     """Within the block, serve a simulated Pepper over qi on loopback. Port 0 picks a free one.
 
     In front of it stands a visitor who nods at every question, or else the people of `scenario`,
     afresh for each trial. With `bridge_port`, the scenario's `kinect` and `thermal` are served
     over the bridge, or a `kinect` alone if it has neither. Each call is added to the file `calls`.
+
+    `faults` are added to the scenario's. Each is a kind, such as `slow_link`, or a fault's keys.
+    It offers what that version of `naoqi` does, `without` the services and methods so named.
     """
-    room, sensors = _room_of(scenario, seed) if scenario else (Room(seed=seed), ())
+    added = [validated({"kind": f} if isinstance(f, str) else f, Fault, "fault") for f in faults]
+    room, sensors = _room_of(scenario, seed, added)
     with ExitStack() as stack:
         file = stack.enter_context(Path(calls).open("a", encoding="utf-8")) if calls else None
-        robot = StandIn(room, port, file)
+        robot = StandIn(room, port, file, naoqi=naoqi, without=without)
         stack.callback(robot.close)
         bridge = None
         if bridge_port is not None:
@@ -51,14 +59,18 @@ def standin(
         yield RunningStandIn(robot.url, bridge, robot)
 
 
-def _room_of(address: Path | str, seed: int) -> tuple[Room, Sequence[str]]:
+def _room_of(
+    address: Path | str | None, seed: int, faults: Sequence[Fault]
+) -> tuple[Room, Sequence[str]]:
+    if not address:
+        return Room(seed=seed, faults=faults), ()
     from nodalong.scenarios.scenario import load_scenarios
 
     scenario, *others = load_scenarios([address])
     if others or scenario.recording:
         raise InputError(f"{address}: the stand-in needs one scenario, with simulated people")
     world = scenario.file.world()
-    room = Room(world.people, seed, world.faults)
+    room = Room(world.people, seed, [*world.faults, *faults])
     return room, [name for name in world.sensors if name in _BRIDGED]
 
 

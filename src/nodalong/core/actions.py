@@ -35,11 +35,16 @@ class Say(Value, frozen=True):
         return " ".join(" ".join(pieces).split())
 
 
+# A Bézier curve's handles: the offsets in time and angle before a keyframe, then those after it.
+Handles: TypeAlias = tuple[float, float, float, float]
+
+
 class Keyframe(Value, frozen=True):
-    """Joint angles to reach `time` seconds after the gesture starts."""
+    """Angles to reach `time` seconds after the start. A joint without `handles` halts there."""
 
     time: float
     angles: dict[str, float]
+    handles: dict[str, Handles] = {}
 
 
 class Gesture(Value, frozen=True):
@@ -47,10 +52,15 @@ class Gesture(Value, frozen=True):
 
     Head angles are offsets from the gaze, so the robot nods at whoever it is looking at. A newer
     gesture takes over the joints that it names. A cancelled one returns its joints to rest.
+
+    An `absolute` one takes the head from the gaze, and gives it back at its end. A robot that has
+    the animation `installed` plays that in place of the keyframes.
     """
 
     name: str
     keyframes: tuple[Keyframe, ...]
+    absolute: bool = False
+    installed: str = ""
 
 
 class LookAt(Value, frozen=True):

@@ -41,7 +41,20 @@ class Lapse(Value, frozen=True):
     kind: Literal["dropped", "queued", "frozen", "thawed", "late"]
 
 
-Input: TypeAlias = Observation | Progress | OperatorInput | SensorEnded | Lapse
+class SensorNote(Value, frozen=True):
+    """What a sensor has chosen for itself, in words and as `details`, such as smaller images.
+
+    With `words_only`, it cannot read nods, and the person should be told to answer aloud.
+    """
+
+    sensor: str
+    time: float
+    text: str
+    details: dict[str, bool | int | float | str] = {}
+    words_only: bool = False
+
+
+Input: TypeAlias = Observation | Progress | OperatorInput | SensorEnded | Lapse | SensorNote
 
 
 class Inbox:

@@ -1,53 +1,17 @@
-"""What Pepper's adapter and its stand-in must agree on."""
+"""The qi library, and the events that nodalong raises on a robot."""
 
+import platform
+import sys
 from importlib import import_module
 from typing import Any
 
-from nodalong.core.errors import MissingExtraError
-from nodalong.core.geometry import Pose
+from nodalong.core.errors import MissingExtraError, NodalongError
 
 # Events in ALMemory, for anything on the robot that follows a trial. The stand-in's people do.
 TRIAL_EVENT = "nodalong/Trial"  # ready, started or ended
 GESTURE_EVENT = "nodalong/Gesture"  # [name, seconds]
 
-# ALVideoDevice's numbers, from the NAOqi 2.8 manual.
-TOP_CAMERA, DEPTH_CAMERA = 0, 2
-YUV422, RGB, BGR, MILLIMETRES = 9, 11, 13, 17
-RESOLUTIONS = {0: (160, 120), 1: (320, 240), 2: (640, 480), 3: (1280, 960)}
-XTION, XTION_LENS_DEG = 4, 58.0
-DEPTH_MOUNT = Pose((0.05138, 0.039, 0.1194))  # In the head's frame, from Pepper's URDF.
-
-LANGUAGES = {
-    "ar": "Arabic",
-    "cs": "Czech",
-    "da": "Danish",
-    "de": "German",
-    "el": "Greek",
-    "en": "English",
-    "es": "Spanish",
-    "fi": "Finnish",
-    "fr": "French",
-    "it": "Italian",
-    "ja": "Japanese",
-    "ko": "Korean",
-    "nb": "Norwegian",
-    "nl": "Dutch",
-    "no": "Norwegian",
-    "pl": "Polish",
-    "pt": "Portuguese",
-    "pt-br": "Brazilian",
-    "ru": "Russian",
-    "sv": "Swedish",
-    "tr": "Turkish",
-    "zh": "Chinese",
-    "zh-tw": "MandarinTaiwan",
-}
-
-
-def language_name(code: str) -> str:
-    """NAOqi's name for a language tag such as en or pt-BR. Any other goes as it is written."""
-    tag = code.lower().replace("_", "-")
-    return LANGUAGES.get(tag) or LANGUAGES.get(tag.partition("-")[0], code)
+_BUILDS = {("linux", "x86_64", (3, 11)), ("linux", "x86_64", (3, 12)), ("darwin", "arm64", (3, 12))}
 
 
 def load_qi() -> Any:
@@ -55,6 +19,16 @@ def load_qi() -> Any:
     try:
         qi = import_module("qi")
     except ImportError:
-        raise MissingExtraError("Pepper, or its stand-in, on Linux or macOS,", "pepper") from None
+        raise _lacking_qi(sys.platform, platform.machine(), sys.version_info[:2]) from None
     qi.logging.setLevel(qi.logging.SILENT)
     return qi
+
+
+def _lacking_qi(system: str, machine: str, python: tuple[int, int]) -> NodalongError:
+    if (system, machine, python) in _BUILDS:
+        return MissingExtraError("Pepper, or its stand-in,", "pepper")
+    return NodalongError(
+        f"Pepper's library, qi, has no build for Python {python[0]}.{python[1]} on {system} "
+        f"({machine}). Install nodalong with its pepper extra under Python 3.11 or 3.12 on Linux "
+        "(x86-64), or under Python 3.12 on a Mac with Apple silicon."
+    )

@@ -3,7 +3,9 @@
 import math
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+import numpy as np
 
 from nodalong.core.actions import ROBOT_ACTIONS
 from nodalong.core.errors import InputError, unknown_name
@@ -24,6 +26,28 @@ class JointLimits:
 
 
 @dataclass(frozen=True)
+class CoupledLimits:
+    """A joint's range narrows as it is turned `by` another, lest the robot hit its own casing.
+
+    Each row of `table` has the other joint's angle, then this one's lowest and highest.
+    """
+
+    by: str
+    table: tuple[tuple[float, float, float], ...]
+
+    def clamp(self, angle: float, other: float) -> float:
+        others, lows, highs = zip(*self.table, strict=True)
+        return float(
+            min(max(angle, np.interp(other, others, lows)), np.interp(other, others, highs))
+        )
+
+
+def _coupled(by: str, *rows_deg: tuple[float, float, float]) -> CoupledLimits:
+    rows = ((math.radians(a), math.radians(b), math.radians(c)) for a, b, c in sorted(rows_deg))
+    return CoupledLimits(by, tuple(rows))
+
+
+@dataclass(frozen=True)
 class RobotProfile:
     """A robot's joints and camera, and the `actions` that it can carry out.
 
@@ -37,6 +61,7 @@ class RobotProfile:
     pan: str = ""
     tilt: str = ""
     actions: tuple[str, ...] = ROBOT_ACTIONS
+    coupled: Mapping[str, CoupledLimits] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         for role, joint, angle in ("pan", self.pan, "yaw"), ("tilt", self.tilt, "pitch"):
@@ -51,6 +76,10 @@ class RobotProfile:
         for action in set(self.actions).difference(ROBOT_ACTIONS):
             raise unknown_name(f"action of {self.name}", action, ROBOT_ACTIONS)
 
+
+# The NAOqi 2.5 manual's tables, in degrees, for a head turned either way and for the left elbow.
+_HEAD_PITCH = (33.33, -40.5, 25.5), (61.6, -35.2, 20.9), (91.4, -35.1, 13.5), (119.5, -35.0, 13.5)
+_ELBOW_ROLL = (-60.0, -78.0, 0.0), (0.0, -89.5, 0.0), (99.5, -89.5, 0.0), (119.5, -83.0, 0.0)
 
 # From the URDF in qibullet 1.4.6 and the NAOqi 2.8 manual, the narrower where they differ.
 # Rest angles approximate NAOqi's Stand posture.
@@ -77,4 +106,9 @@ PEPPER = RobotProfile(
     },
     neck=(-0.038, 0.0, 0.9899),
     camera=Camera.with_field_of_view(640, 480, math.radians(56.3), Pose((0.086, 0.0, 0.1628))),
+    coupled={
+        "HeadPitch": _coupled("HeadYaw", *_HEAD_PITCH, *((-a, b, c) for a, b, c in _HEAD_PITCH)),
+        "LElbowRoll": _coupled("LElbowYaw", *_ELBOW_ROLL),
+        "RElbowRoll": _coupled("RElbowYaw", *((-a, -c, -b) for a, b, c in _ELBOW_ROLL)),
+    },
 )

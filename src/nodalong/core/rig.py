@@ -8,12 +8,12 @@ from typing import Protocol, TypeAlias, runtime_checkable
 from nodalong.core.actions import Action, Progress
 from nodalong.core.clock import Clock
 from nodalong.core.geometry import Camera, Pose
-from nodalong.core.inbox import SensorEnded
+from nodalong.core.inbox import SensorEnded, SensorNote
 from nodalong.core.percepts import Observation
 from nodalong.core.profile import RobotProfile
 from nodalong.core.samples import Sample
 
-Reading: TypeAlias = Sample | Observation | SensorEnded
+Reading: TypeAlias = Sample | Observation | SensorEnded | SensorNote
 
 
 class Sensor(Protocol):

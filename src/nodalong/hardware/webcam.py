@@ -34,8 +34,8 @@ class Webcam(ThreadedSensor):
         self._capture.set(cv2.CAP_PROP_FRAME_WIDTH, _WIDTH)
         self._capture.set(cv2.CAP_PROP_FRAME_HEIGHT, _HEIGHT)
         self._capture.set(cv2.CAP_PROP_FPS, _RATE)
-        # Frames that queued during set-up would be stamped later than they were taken.
-        self._capture.set(cv2.CAP_PROP_BUFFERSIZE, 1)
+        # Frames that queue are stamped late, but with one buffer V4L2 can miss every other frame.
+        self._capture.set(cv2.CAP_PROP_BUFFERSIZE, 2)
         rate = self._capture.get(cv2.CAP_PROP_FPS)
         super().__init__(name, rate if rate > 0 else _RATE)
 

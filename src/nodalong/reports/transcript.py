@@ -8,7 +8,7 @@ from itertools import groupby, pairwise
 from nodalong.core.actions import Gesture, Progress, Say
 from nodalong.core.cues import Cue, Meaning
 from nodalong.core.decisions import Command, Outcome, Phase, SensorState, Step
-from nodalong.core.inbox import OperatorInput, SensorEnded
+from nodalong.core.inbox import OperatorInput, SensorEnded, SensorNote
 from nodalong.core.percepts import EmotionScores, Heard
 from nodalong.core.truth import TrueAct
 from nodalong.reports.charts import Span, SpanLane
@@ -146,6 +146,8 @@ def _lines(event: object) -> Iterator[TranscriptRow]:
             yield TranscriptRow(event.time, "operator", f"{event.kind} {event.value}".strip())
         case SensorState():
             yield TranscriptRow(event.time, "sensor", f"{event.sensor} is {event.state}")
+        case SensorNote():
+            yield TranscriptRow(event.time, "sensor", f"{event.sensor}: {event.text}")
         case SensorEnded():
             yield TranscriptRow(event.time, "sensor", f"{event.sensor} ended", event.failure)
         case Outcome():

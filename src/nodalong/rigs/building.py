@@ -20,7 +20,7 @@ from nodalong.perception.pipeline import Perception
 from nodalong.perception.recognisers import RecogniserSet
 from nodalong.rigs import parts
 from nodalong.rigs.conversing import EXTERNAL, gives_sound
-from nodalong.rigs.devices import open_robot, open_sensor, pose_of, profile_of
+from nodalong.rigs.devices import open_lsl, open_robot, open_sensor, pose_of, profile_of
 from nodalong.rigs.rig_file import (
     COLOUR_KINDS,
     SENSOR_KINDS,
@@ -71,6 +71,7 @@ def build(
     free = virtual and not (paced or served)
     speech = speech_decoder(rig, language, threaded=not free)
     model = rig.language_model.open() if rig.language_model else None
+    broadcast = None if virtual and not paced else open_lsl(rig)
     with ExitStack() as opened:
         simulator = Simulator(scripts, seed, rendered, rig.faults, profile, bool(rig.recogniser))
         opened.callback(simulator.robot.stop)
@@ -97,6 +98,7 @@ def build(
             simulator.image_sizes,
             simulator.witness() if rig.has_simulated_sensors else None,
             detectors=detectors,
+            broadcast=broadcast,
             may_repeat=[name for name, entry in rig.sensors.items() if entry.may_repeat],
         )
         opened.pop_all()

@@ -16,8 +16,9 @@ from nodalong.core.profile import PEPPER, RobotProfile
 from nodalong.core.rig import Carrying, Reading, Robot, Sensor
 from nodalong.core.samples import ColorFrame, Skeleton, SkeletonFrame, ThermalFrame
 from nodalong.files.strict import folded
+from nodalong.hardware.lsl import LslOutlets, outlets_named
 from nodalong.rigs import parts
-from nodalong.rigs.rig_file import RigFile, RobotEntry, SensorEntry
+from nodalong.rigs.rig_file import LslEntry, RigFile, RobotEntry, SensorEntry
 
 _AT_THE_NECK = Camera(1, 1, 1.0, (0.0, 0.0))
 # A camera that is given no pose stands in for the robot's eyes, but does not turn with them.
@@ -92,6 +93,14 @@ def open_robot(entry: RobotEntry, profile: RobotProfile) -> Robot:
     return robot
 
 
+def open_lsl(rig: RigFile) -> LslOutlets | None:
+    if rig.lsl is False:
+        return None
+    entry = LslEntry() if rig.lsl is True else rig.lsl
+    (outlets := outlets_named(entry.name)).await_recorder(entry.wait_s)
+    return outlets
+
+
 def pose_of(entry: SensorEntry, profile: RobotProfile) -> Pose:
     """Where a real sensor is taken to be, in the head's frame or the room's."""
     if entry.pose:
@@ -117,7 +126,7 @@ def _open_on_pepper(name: str, entry: SensorEntry, robot: Any) -> Sensor:
     from nodalong.hardware.pepper.words import PepperWords
 
     if entry.kind == "pepper-camera":
-        return PepperCamera(name, robot, **entry.given("depth", "width"))
+        return PepperCamera(name, robot, **entry.given("depth", "width", "field_of_view_deg"))
     if entry.kind == "pepper-words":
         return PepperWords(name, robot, **entry.given("confidence"))
     return PepperMicrophone(name, robot)

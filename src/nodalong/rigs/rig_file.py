@@ -158,7 +158,7 @@ class SensorEntry(_Part):
     path: str | None = Field(default=None, description="A video or sound file.")
     depth: bool | None = Field(default=None, description="Add Pepper's depth camera.")
     width: Literal[160, 320, 640, 1280] | None = Field(
-        default=None, description="Of Pepper's images."
+        default=None, description="Of Pepper's images. Without it, the link decides."
     )
     confidence: float | None = Field(
         default=None, ge=0, le=1, description="Less sure words are dropped."
@@ -191,7 +191,8 @@ class SensorEntry(_Part):
         self._check(SENSOR_KINDS)
         if self.mount == "head" and self.kind == "simulated-kinect":
             raise ValueError("a simulated Kinect stands in the room, and not on the head")
-        if self.of_the_robot and (self.pose or self.mount or self.field_of_view_deg):
+        lens = self.field_of_view_deg and self.kind != "pepper-camera"
+        if self.of_the_robot and (self.pose or self.mount or lens):
             raise ValueError(f"{self.kind} is part of the robot, whose profile says where it is")
         return self
 
@@ -248,6 +249,13 @@ def _told_apart(sensors: dict[str, SensorEntry]) -> dict[str, SensorEntry]:
     }
 
 
+class LslEntry(Strict):
+    """Lab Streaming Layer. Its streams can be read by any machine on the local network."""
+
+    name: _Name = Field(default="nodalong", description="What each stream's name begins with.")
+    wait_s: float = Field(default=10, ge=0, le=600, description="For a recorder, before a trial.")
+
+
 class RigFile(Strict):
     """The default is the simulated Pepper with no sensors, played from the keyboard."""
 
@@ -271,6 +279,7 @@ class RigFile(Strict):
     )
     people: tuple[PersonScript, ...] = Field(default=(), description="Whom simulated sensors see.")
     faults: tuple[Fault, ...] = Field(default=(), description="Applied on purpose, to any part.")
+    lsl: LslEntry | bool = Field(default=False, description="Send events to EEG and eye trackers.")
 
     @model_validator(mode="after")
     def _parts_fit_together(self) -> Self:

@@ -11,13 +11,14 @@ from nodalong.behaviors.turns.watch import SpeakerWatch
 from nodalong.core.actions import Progress, is_loss
 from nodalong.core.decisions import Decision, Outcome
 from nodalong.core.handles import Encoder
-from nodalong.core.inbox import Input, Lapse, OperatorInput, SensorEnded
+from nodalong.core.inbox import Input, Lapse, OperatorInput, SensorEnded, SensorNote
 from nodalong.core.percepts import Observation, Percept
 from nodalong.core.profile import RobotProfile
 from nodalong.records.recording.header import SensorInfo
 from nodalong.runtime.plan import Plan
 from nodalong.runtime.protocols.context import Ending, ProtocolContext
 from nodalong.runtime.watchdog import Watchdog
+from nodalong.runtime.words_only import WordsOnlyNotice
 
 # These outcomes are the rig's failures. Every other is something that a person did.
 DEVICE_FAILURES = ("sensor_lost", "robot_failed")
@@ -39,6 +40,7 @@ class Engine:
         walk_up = plan.protocol.kind == "walk-up"
         self.encoder = Encoder(decide, settings.manner.applied)
         self._watchdog = Watchdog(sensors, settings, decide)
+        self._words_only = WordsOnlyNotice(plan.dialog)
         self._context = ProtocolContext(
             plan.dialog, settings.variables, plan.seed, profile, self.encoder, decide
         )
@@ -71,6 +73,10 @@ class Engine:
             if isinstance(item, Observation):
                 percepts += item.percepts
                 self._watchdog.feed(item.sensor, now)
+                if self._words_only.slow:
+                    self._words_only.see(item, now)
+            elif isinstance(item, SensorNote):
+                self._words_only.note(item)
             elif isinstance(item, Progress):
                 reports.append(item)
             elif isinstance(item, Lapse):
@@ -95,6 +101,8 @@ class Engine:
         for other in situation.party_cues:
             self._decide(other)
         self._context.see(situation)
+        if self._words_only.slow and situation.partner and (line := self._words_only.due(now)):
+            self._context.interject(line)
         if now > self._watchdog.due and (loss := self._watchdog.check(now)):
             raise Ending("sensor_lost", loss)
         if now >= self._settings.longest_trial_s:

@@ -8,7 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from nodalong.core.errors import DeviceError
-from nodalong.core.inbox import Lapse, SensorEnded
+from nodalong.core.inbox import Lapse, SensorEnded, SensorNote
 from nodalong.core.percepts import Observation
 from nodalong.core.rig import Reading
 from nodalong.core.samples import AudioBlock, ColorFrame, Sample, ThermalFrame
@@ -99,7 +99,7 @@ class Feed:
             self._put(lapse)
 
     def _perceive(self, reading: Reading) -> None:
-        if isinstance(reading, SensorEnded):
+        if isinstance(reading, SensorEnded | SensorNote):
             self._put(reading)
             return
         if type(reading) is AudioBlock:

@@ -7,6 +7,7 @@ from itertools import count
 from pathlib import Path
 from typing import TypeAlias
 
+from nodalong.core.clock import RealTimeClock
 from nodalong.core.decisions import Cancel, Command, Decision, Outcome
 from nodalong.core.geometry import Point
 from nodalong.core.handles import Encoder
@@ -86,6 +87,8 @@ class Loop:
             if isinstance(part, Illustrating):
                 part.take_pictures(plan.dialog._picture_files)
         self._feed.recorded = recording is not None
+        if setup.broadcast and isinstance(clock := setup.rig.clock, RealTimeClock):
+            watchers = [setup.broadcast.watcher(clock.real_start + self._handover.since), *watchers]
         with ExitStack() as stack:
             if recording:
                 watchers = [

@@ -1,6 +1,6 @@
 """A rig, with what its builder has settled about it."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import Any, Protocol
@@ -33,6 +33,13 @@ class GroundTruth(Protocol):
     def in_the_end(self, now: float) -> Iterable[Item]: ...
 
 
+class Broadcast(Protocol):
+    """Tells other programs of each trial's items as they happen."""
+
+    def watcher(self, zero: float) -> Callable[[int, Item], None]:
+        """For one trial, whose time begins at `zero` on `time.monotonic`'s clock."""
+
+
 @dataclass(frozen=True)
 class Setup:
     """A rig with its perception and inbox, ready for one use.
@@ -52,6 +59,7 @@ class Setup:
     detectors: Sequence[CheckedDetector] = ()
     may_repeat: Collection[str] = ()  # Sensors whose picture can stand still without a fault.
     newest: dict[str, ColorFrame | ThermalFrame] = field(default_factory=dict)
+    broadcast: Broadcast | None = None
 
     def ask_to_stop(self, reason: str = "") -> None:
         self.inbox.put(OperatorInput(self.rig.clock.stamp(), "stop", reason))

@@ -9,7 +9,7 @@ from nodalong.behaviors.dialog.variables import MODEL_RESULTS
 from nodalong.core.actions import Generate, Gesture, Progress, Say, Show, is_loss
 from nodalong.core.cues import Cue, Meaning
 from nodalong.core.decisions import AWAITING_APPROVAL, Command, Outcome, Phase, SensorState, Step
-from nodalong.core.inbox import OperatorInput
+from nodalong.core.inbox import OperatorInput, SensorNote
 from nodalong.core.percepts import FUSED, EmotionScores, Heard, Observation
 from nodalong.records.recording.messages import Item
 
@@ -101,6 +101,8 @@ class Transcript:
                 self._add(item.time, "phase", item.name)
             case SensorState():
                 self._add(item.time, "sensor", f"{item.sensor} is {item.state}")
+            case SensorNote():
+                self._add(item.time, "sensor", f"{item.sensor}: {item.text}")
             case Outcome():
                 for utterance in self._speaking.values():
                     utterance.end_s, utterance.cut_off = item.time, True

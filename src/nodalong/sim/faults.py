@@ -1,24 +1,33 @@
 """Things going wrong. Faults wrap any sensor or robot, so they work on any rig."""
 
+import logging
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
-from typing import Literal, Self, TypeAlias
+from functools import cache
+from typing import Any, Literal, Self, TypeAlias, get_args
 
 import numpy as np
 import simpy
 from msgspec.structs import replace
 from pydantic import Field, model_validator
 
-from nodalong.core.actions import Action, Progress
+from nodalong.core.actions import NO_ACTION, Action, Progress
 from nodalong.core.clock import Clock
-from nodalong.core.inbox import SensorEnded
+from nodalong.core.inbox import SensorEnded, SensorNote
 from nodalong.core.percepts import Heard, Observation, VoiceActivity
 from nodalong.core.rig import Reading, Robot, Sensor
 from nodalong.core.samples import ColorFrame, SkeletonFrame, ThermalFrame
-from nodalong.files.yaml import Strict
+from nodalong.files.strict import Strict, spelled
 from nodalong.sim.sensors.clocked import ClockedSensor
 from nodalong.sim.sensors.percept_faces import SimulatedFaces
 
+log = logging.getLogger(__name__)
+
+# These need a network, a word recogniser or motors, which only the stand-in has.
+StandInFaultKind: TypeAlias = Literal[
+    "slow_link", "link_dropout", "echo", "misheard_words", "lagging_joints", "slow_waking"
+]
+MotorFaultKind: TypeAlias = Literal["hot_joints", "limp_joints", "stuck_joints", "resting_robot"]
 FaultKind: TypeAlias = Literal[
     "dropped_frames",
     "late_frames",
@@ -29,18 +38,34 @@ FaultKind: TypeAlias = Literal[
     "slow_robot",
     "failing_robot",
     "lost_screen",
+    StandInFaultKind,
+    MotorFaultKind,
 ]
 _POLL_S = 0.005
-_ROBOT_KINDS = ("slow_robot", "failing_robot")
+_ROBOT_KINDS = (
+    "slow_robot",
+    "failing_robot",
+    *get_args(StandInFaultKind),
+    *get_args(MotorFaultKind),
+)
 _NO_SENSOR = (*_ROBOT_KINDS, "lost_screen")
 _SOUND = Heard, VoiceActivity
-_SETTING_OF: dict[FaultKind, str] = {
-    "dropped_frames": "chance",
-    "failing_robot": "chance",
-    "late_frames": "delay",
-    "slow_robot": "delay",
-    "darkness": "light",
+_SETTINGS_OF: dict[FaultKind, tuple[str, ...]] = {
+    "dropped_frames": ("chance",),
+    "failing_robot": ("chance",),
+    "misheard_words": ("chance",),
+    "late_frames": ("delay",),
+    "slow_robot": ("delay",),
+    "slow_waking": ("delay",),
+    "darkness": ("light",),
+    "slow_link": ("bandwidth_mbps", "delay", "jitter"),
+    "lagging_joints": ("joints", "delay"),
+    "hot_joints": ("joints",),
+    "limp_joints": ("joints",),
+    "stuck_joints": ("joints",),
 }
+# The link is the Wi-Fi that the frame rates in the NAOqi 2.5 manual imply. The others are guesses.
+_USUAL_DELAY = {"slow_link": 0.01, "lagging_joints": 0.1, "slow_waking": 8.0}
 
 
 class Fault(Strict):
@@ -50,9 +75,22 @@ class Fault(Strict):
         default=None, description="Without one it lasts to the end of the run."
     )
     sensor: str | None = Field(default=None, description="Without one it strikes every sensor.")
-    chance: float = Field(default=0.5, ge=0, le=1, description="Of losing each frame or action.")
+    chance: float = Field(default=0.5, ge=0, le=1, description="For each frame, action or word.")
     delay: float = Field(default=0.3, ge=0, le=600, description="Seconds.")
     light: float = Field(default=0.0, ge=0, le=1, description="The share of light that is left.")
+    bandwidth_mbps: float = Field(default=12.0, ge=0.05, le=10_000, description="Of a slow link.")
+    jitter: float = Field(default=0.0, ge=0, le=10, description="The mean of extra delay. Seconds.")
+    joints: Literal["Head", "LArm", "RArm", "Arms", "Legs", "Body"] = "Body"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _usual_delay(cls, given: Any) -> Any:
+        kind = spelled(str(given.get("kind")), _USUAL_DELAY) if isinstance(given, dict) else ""
+        if kind not in _USUAL_DELAY or any(
+            spelled(str(key), ["delay"]) == "delay" for key in given
+        ):
+            return given
+        return given | {"delay": _USUAL_DELAY[kind]}
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -60,9 +98,9 @@ class Fault(Strict):
             raise ValueError("a fault must end after it starts")
         if self.sensor and self.kind in _NO_SENSOR:
             raise ValueError(f"{self.kind} takes no sensor")
-        for name in ("chance", "delay", "light"):
+        for name in ("chance", "delay", "light", "bandwidth_mbps", "jitter", "joints"):
             changed = getattr(self, name) != Fault.model_fields[name].default
-            if changed and name != _SETTING_OF.get(self.kind):
+            if changed and name not in _SETTINGS_OF.get(self.kind, ()):
                 raise ValueError(f"{self.kind} takes no {name}")
         return self
 
@@ -109,7 +147,14 @@ def robot_delay(faults: Sequence[Fault], time: float, rng: np.random.Generator) 
 
 def with_robot_faults(robot: Robot, faults: Sequence[Fault], rng: np.random.Generator) -> Robot:
     own = [fault for fault in faults if fault.kind in _ROBOT_KINDS]
+    for kind in {fault.kind for fault in own}.intersection(get_args(StandInFaultKind)):
+        _warn_unplayed(kind)
     return _FaultyRobot(robot, own, rng) if own else robot
+
+
+@cache
+def _warn_unplayed(kind: str) -> None:
+    log.warning("warning: the fault %s is played only by `nodalong standin --scenario`", kind)
 
 
 def _darkens_the_room(fault: Fault) -> bool:
@@ -167,7 +212,8 @@ class SensorFaults:
         time = self._time_of(reading)
         active = [fault for fault in self._faults if fault.covers(time)]
         delay = sum(fault.delay for fault in active if fault.kind == "late_frames")
-        return reading if isinstance(reading, SensorEnded) else self._spoil(reading, active), delay
+        untouched = isinstance(reading, SensorEnded | SensorNote)
+        return reading if untouched else self._spoil(reading, active), delay
 
     def _spoil(self, reading: Reading, faults: Sequence[Fault]) -> Reading | None:
         for fault in faults:
@@ -251,6 +297,9 @@ class _FaultyRobot:
     def start(self, clock: Clock, report: Callable[[Progress], None]) -> None:
         self._clock, self._report, self._backlog = clock, report, _Backlog(clock)
         self._robot.start(clock, report)
+        for fault in self._faults:
+            if fault.kind in get_args(MotorFaultKind):
+                clock.process(self._break_down(fault))
 
     def perform(self, action_id: int, action: Action) -> None:
         now = self._clock.now
@@ -270,6 +319,12 @@ class _FaultyRobot:
         for action_id in list(self._waiting):
             self.cancel(action_id)
         self._robot.stop()
+
+    def _break_down(self, fault: Fault) -> Generator[simpy.Event, None, None]:
+        """As a real robot's adapter does, it ends the trial."""
+        yield self._clock.timeout(max(fault.start - self._clock.now, 0))
+        reason = f"{fault.kind.replace('_', ' ')} (a simulated fault)"
+        self._report(Progress(self._clock.now, NO_ACTION, "failed", reason))
 
     def _pass_on(self, action_id: int) -> None:
         if (action := self._waiting.pop(action_id, None)) is not None:

@@ -11,6 +11,7 @@ import pytest
 from nodalong.core.clock import RealTimeClock
 from nodalong.hardware.pepper.link import PepperLink
 from nodalong.hardware.pepper.robot import Pepper
+from nodalong.sim.faults import Fault
 from nodalong.sim.standin.room import Room
 from nodalong.sim.standin.server import StandIn
 
@@ -40,9 +41,11 @@ def serve():
     """Start a stand-in in this process, with nobody in front of it unless `people` are given."""
     served = []
 
-    def start(people=(), **options):
+    def start(people=(), faults=(), **options):
         log = io.StringIO()
-        standin = StandIn(Room(people), log=log, **options)
+        standin = StandIn(
+            Room(people, faults=[Fault(**each) for each in faults]), log=log, **options
+        )
         standin.calls = lambda: [json.loads(line) for line in log.getvalue().split("\n")[:-1]]
         served.append(standin)
         return standin
@@ -103,10 +106,10 @@ class Driver:
         self.robot.perform(action_id, action)
         return self.end_of(action_id)
 
-    def sense(self, sensor):
-        """Start a sensor, and return the function that gives its next reading."""
+    def sense(self, sensor, kind=object):
+        """Start a sensor, and return the function that gives its next reading of that kind."""
         readings = queue.SimpleQueue()
-        sensor.start(self.clock, readings.put)
+        sensor.start(self.clock, lambda each: isinstance(each, kind) and readings.put(each))
         return lambda: readings.get(timeout=PATIENCE_S)
 
 

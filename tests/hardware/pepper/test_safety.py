@@ -124,7 +124,8 @@ def test_stop_halts_speech_and_motion_before_all_else(standin, driver, until):
     assert [driver.end_of(action_id).status for action_id in (1, 2, 3)] == ["cancelled"] * 3
     calls = [call["call"] for call in standin.calls()]
     halt = calls.index("ALMotion.killTasksUsingResources")
-    assert "ALMotion.setAngles" not in calls[halt:]
+    assert "ALMotion.angleInterpolation" not in calls[halt:]
+    assert calls[halt:].count("ALMotion.setAngles") == 1  # To hold what was measured.
     assert (
         "ALTextToSpeech.stopAll"
         in calls[calls.index("ALTextToSpeech.say") : calls.index("ALLeds.reset")]

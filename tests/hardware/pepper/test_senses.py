@@ -1,12 +1,15 @@
 import math
+from time import monotonic
 
 import numpy as np
 import pytest
 
-from nodalong.core import naoqi
 from nodalong.core.actions import Listen, LookAt, Say
 from nodalong.core.geometry import Camera
+from nodalong.core.percepts import Heard
 from nodalong.core.profile import PEPPER
+from nodalong.core.samples import ColorFrame
+from nodalong.hardware.pepper import naoqi
 from nodalong.hardware.pepper.camera import PepperCamera, registered
 from nodalong.hardware.pepper.microphone import PepperMicrophone
 from nodalong.hardware.pepper.words import PepperWords
@@ -21,6 +24,8 @@ def captures(standin, monkeypatch):
 
     def pixels(frame, space):
         poses.append(frame.camera.pose)
+        if space == naoqi.LUMA:
+            return np.full(frame.color.shape[:2], round((len(poses) - 1) * 255 / 219), "u1")
         return np.full((frame.camera.height, frame.camera.width, 2), (15 + len(poses), 128), "u1")
 
     monkeypatch.setattr(video, "_pixels", pixels)
@@ -32,7 +37,7 @@ def test_a_frame_has_the_pose_of_its_capture_and_not_of_its_arrival(driver, capt
     image = video._image
     # A slow network: each frame arrives when the head has moved on.
     monkeypatch.setattr(video, "_image", lambda *a: camera.stopping.wait(0.15) or image(*a))
-    next_frame = driver.sense(camera)
+    next_frame = driver.sense(camera, ColorFrame)
     next_frame()
     driver.robot.perform(1, LookAt((0.0, 1.0, 1.2)))
     frames = [next_frame() for _ in range(5)]
@@ -46,7 +51,7 @@ def test_depth_shows_the_person_where_the_colour_camera_does(serve, drive):
     standin = serve([PersonScript(route="stand")])
     driver = drive(standin.url)
     camera = PepperCamera("camera", driver.robot, depth=True, width=320)
-    next_frame = driver.sense(camera)
+    next_frame = driver.sense(camera, ColorFrame)
     frame = next(
         f for f in (next_frame() for _ in range(50)) if f.depth is not None and f.time > 0.3
     )
@@ -72,7 +77,7 @@ def test_registration_moves_a_near_surface_by_its_parallax():
 
 def test_handles_left_by_crashes_are_cleared_and_other_programs_keep_theirs(standin, driver):
     for name in ["theirs", *["nodalong-camera"] * 6]:
-        assert standin.video.subscribeCamera(name, 0, 0, naoqi.RGB, 5)
+        assert standin.video.subscribeCamera(name, 0, 0, naoqi.YUV422, 5)
     PepperCamera("camera", driver.robot, width=160)
     driver.robot.stop()
     assert standin.video.getSubscribers() == ["theirs_0"]
@@ -86,15 +91,21 @@ def test_words_of_the_vocabulary_are_heard(serve, drive):
     driver.do(1, Listen(("yes",)))
     driver.do(2, Listen(("coffee", "tea")))
     driver.do(3, Say("Hm?"))
-    assert [heard.words for heard in next_words().percepts] == ["tea"]
+    percepts = (percept for seen in iter(next_words, None) for percept in seen.percepts)
+    assert next(percept.words for percept in percepts if isinstance(percept, Heard)) == "tea"
 
 
-def test_doubtful_words_and_the_robots_own_are_dropped(standin, driver, until):
-    next_words = driver.sense(PepperWords("ears", driver.robot))
-    driver.robot.perform(1, Say("Please say yes. " * 50))
-    until(lambda: standin.speech.speaking)
-    for guess in ([], ["", -3.0], ["no", 0.1], ["<...> yes <...>", 0.9], ["stop", 0.8, "no", 0.5]):
-        standin.memory.raiseEvent("WordRecognized", guess)
+def test_doubtful_words_and_all_that_come_while_the_robot_speaks_are_dropped(
+    standin, driver, until
+):
+    next_words = driver.sense(words := PepperWords("ears", driver.robot))
+    driver.robot.perform(1, Say("Do you know the way? " * 50))
+    until(lambda: driver.robot.voice.speaking)
+    words.deliver(("WordRecognized", monotonic(), ["<...> no <...>", 0.55]))
+    driver.robot.cancel(1)
+    until(lambda: not driver.robot.voice.speaking)
+    for guess in ([], ["", -3.0], ["no", 0.1], ["stop", 0.8, "no", 0.5]):
+        words.deliver(("WordRecognized", monotonic() + 1, guess))
     assert [heard.words for heard in next_words().percepts] == ["stop"]
 
 

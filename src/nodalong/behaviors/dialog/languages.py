@@ -13,6 +13,7 @@ class Phrases(Strict):
     repair: Wordings = Field(default=(), description="Said after an interruption.")
     check: Wordings = Field(default=(), description="Said before an unclear answer is checked.")
     who: Wordings = Field(default=(), description="Said when it cannot tell who answered.")
+    unseen: Wordings = Field(default=(), description="Said once if nods cannot be read.")
     yes: Wordings = Field(default=(), description="Words that mean yes.")
     no: Wordings = Field(default=(), description="Words that mean no.")
     confused: Wordings = Field(default=(), description="Words that ask for the question again.")
@@ -29,6 +30,7 @@ _LANGUAGES = {
         "retry": "Sorry, I missed that.|Sorry, I did not catch that.",
         "repair": "Sorry, let me say that again.|Sorry, I will go over that again.",
         "check": "Just to be sure.",
+        "unseen": "I cannot see you well, so please answer me aloud.",
         "who": "I could not tell who said that.",
         "yes": "yes|yeah|yep|yup|no problem|no worries|why not|don't mind|do not mind|no objection"
         "|don't see why not|not a problem|no doubt",
@@ -57,6 +59,7 @@ _LANGUAGES = {
         "retry": "Entschuldigung, das habe ich nicht mitbekommen.",
         "repair": "Entschuldigung, ich sage es noch einmal.",
         "check": "Nur zur Sicherheit.",
+        "unseen": "Ich sehe Sie nicht gut. Bitte antworten Sie mir mit Worten.",
         "who": "Ich konnte nicht erkennen, wer das gesagt hat.",
         "yes": "ja|aber ja|jawohl|kein problem|warum nicht|wieso nicht|nichts dagegen|meinetwegen",
         "assent": "genau|stimmt|gerne|gern|klar|natürlich|sicher|richtig|okay|ok|einverstanden"
@@ -77,6 +80,7 @@ _LANGUAGES = {
         "retry": "Perdón, no lo he entendido.",
         "repair": "Perdón, lo repito.",
         "check": "Solo para confirmar.",
+        "unseen": "No le veo bien. Por favor, respóndame en voz alta.",
         "who": "No sé quién ha dicho eso.",
         "yes": "sí|cómo no|por qué no|no hay problema|sin problema|no me importa|sin duda",
         "assent": "claro|vale|correcto|de acuerdo|por supuesto|está bien|exacto|desde luego"
@@ -95,6 +99,7 @@ _LANGUAGES = {
         "retry": "Pardon, je n'ai pas compris.",
         "repair": "Pardon, je répète.",
         "check": "Juste pour vérifier.",
+        "unseen": "Je vous vois mal. Répondez-moi à voix haute, s'il vous plaît.",
         "who": "Je ne sais pas qui a dit cela.",
         "yes": "oui|ouais|mais oui|pourquoi pas|pas de problème|pas de souci|aucun problème"
         "|ne me dérange pas",
@@ -115,6 +120,7 @@ _LANGUAGES = {
         "retry": "Scusi, non ho capito.",
         "repair": "Scusi, lo ripeto.",
         "check": "Solo per conferma.",
+        "unseen": "Non la vedo bene. Mi risponda a voce, per favore.",
         "who": "Non ho capito chi l'ha detto.",
         "yes": "sì|ma sì|perché no|come no|nessun problema|non c'è problema|senz'altro",
         "assent": "certo|certamente|va bene|esatto|d'accordo|volentieri|giusto|okay|ok|corretto"
@@ -132,6 +138,7 @@ _LANGUAGES = {
         "retry": "すみません、わかりませんでした。",
         "repair": "すみません、もう一度言いますね。",
         "check": "念のため確認します。",
+        "unseen": "よく見えないので、声で答えてください。",
         "who": "どなたの声か分かりませんでした。",
         "yes": "はい|うん|ええ|問題ない|問題ありません|構いません|かまいません",
         "assent": "そうです|もちろん|いいですよ|いいよ|どうぞ|お願いします|オーケー|その通り",
@@ -148,6 +155,7 @@ _LANGUAGES = {
         "retry": "Sorry, dat heb ik gemist.",
         "repair": "Sorry, ik zeg het nog een keer.",
         "check": "Even voor de zekerheid.",
+        "unseen": "Ik zie u niet goed. Geef alstublieft hardop antwoord.",
         "who": "Ik weet niet wie dat zei.",
         "yes": "ja|jazeker|jawel|geen probleem|geen bezwaar|waarom niet",
         "assent": "klopt|graag|zeker|natuurlijk|prima|oké|okay|ok|akkoord|is goed|juist|precies",
@@ -164,6 +172,7 @@ _LANGUAGES = {
         "retry": "Özür dilerim, anlayamadım.",
         "repair": "Özür dilerim, tekrar söyleyeyim.",
         "check": "Emin olmak için soruyorum.",
+        "unseen": "Sizi iyi göremiyorum. Lütfen sesli cevap verin.",
         "who": "Bunu kimin söylediğini anlayamadım.",
         "yes": "evet|neden olmasın|sorun değil|sorun yok|sakıncası yok",
         "assent": "tamam|doğru|tabii|tabi|elbette|olur|peki|kesinlikle|kabul",
@@ -179,6 +188,7 @@ _LANGUAGES = {
         "retry": "对不起，我没明白。",
         "repair": "对不起，我再说一遍。",
         "check": "我确认一下。",
+        "unseen": "我看不清您，请说出您的回答。",
         "who": "我没听出是谁说的。",
         "yes": "是的|对的|好的|没问题|没错|没关系|不介意|为什么不",
         "assent": "是|对|好|可以|行|当然|同意|愿意",

@@ -17,6 +17,7 @@ from nodalong.behaviors.dialog.steps import ScreenContent, VoiceSettings
 from nodalong.behaviors.dialog.text import filled
 from nodalong.behaviors.dialog.variables import possible_values
 from nodalong.behaviors.focus import Focus
+from nodalong.behaviors.gestures.choregraphe import MAX_SECONDS
 from nodalong.behaviors.gestures.library import gesture
 from nodalong.behaviors.situation import Situation
 from nodalong.core.actions import Action, Compute, Eyes, Gesture, Listen, Say, Show
@@ -251,4 +252,6 @@ def _longest(action: Action) -> float:
     if isinstance(action, Say):
         pauses = sum(seconds for _, seconds in action.pauses)
         return len(action.text.encode()) * SECONDS_A_BYTE / action.speed + pauses
+    if isinstance(action, Gesture) and action.installed:
+        return MAX_SECONDS  # Only the robot knows how long it is.
     return 2 * action.keyframes[-1].time if isinstance(action, Gesture) else 0.0

@@ -6,8 +6,10 @@ from functools import cache
 from pathlib import Path
 from typing import Annotated, Literal, TypeAlias
 
-from pydantic import Field
+from pydantic import Discriminator, Field, Tag
 
+from nodalong.behaviors.gestures.animations import AnimationScript, animated
+from nodalong.behaviors.gestures.choregraphe import SUFFIXES
 from nodalong.core.actions import Gesture, Keyframe
 from nodalong.core.errors import InputError, unknown_name
 from nodalong.core.profile import PEPPER, RobotProfile
@@ -36,7 +38,12 @@ class KeyframeScript(Strict):
     rest: tuple[Limb, ...] = Field(default=(), description="Limbs that return to rest.")
 
 
-GestureScript: TypeAlias = Annotated[tuple[KeyframeScript, ...], Field(min_length=1)]
+_LISTED, _NAMED = "[keyframes]", "[animation]"  # Errors leave out names in brackets.
+KeyframeList: TypeAlias = Annotated[tuple[KeyframeScript, ...], Field(min_length=1)]
+GestureScript: TypeAlias = Annotated[
+    Annotated[KeyframeList, Tag(_LISTED)] | Annotated[AnimationScript, Tag(_NAMED)],
+    Discriminator(lambda given: _LISTED if isinstance(given, list | tuple) else _NAMED),
+]
 
 
 def build_gesture(name: str, script: Sequence[KeyframeScript], profile: RobotProfile) -> Gesture:
@@ -101,11 +108,11 @@ def _check(before: Keyframe, after: Keyframe, profile: RobotProfile) -> None:
 
 
 class _Library(Strict):
-    gestures: dict[str, GestureScript]
+    gestures: dict[str, KeyframeList]
 
 
 @cache
-def bundled_gestures() -> Mapping[str, GestureScript]:
+def bundled_gestures() -> Mapping[str, KeyframeList]:
     return load_yaml(Path(__file__).with_name("pepper.yaml"), _Library).gestures
 
 
@@ -113,13 +120,19 @@ def gesture(
     name: str, own: Mapping[str, GestureScript] | None = None, profile: RobotProfile = PEPPER
 ) -> Gesture:
     """The gesture of that name, from the user's `own` or else the bundled ones."""
-    scripts = {**bundled_gestures(), **(own or {})}
+    scripts: dict[str, GestureScript] = {**bundled_gestures(), **(own or {})}
     name = spelled(name, scripts)
+    if name not in scripts and name.lower().endswith(SUFFIXES):
+        raise InputError(
+            f"give {name} a name under `gestures`, as in `hello: {name}`, and use that"
+        )
     if name not in scripts:
         raise unknown_name("gesture", name, scripts)
+    if isinstance(script := scripts[name], AnimationScript):
+        return animated(name, script, profile)
     if name in (own or {}) or profile is PEPPER:
-        return build_gesture(name, scripts[name], profile)
-    return _carried_over(build_gesture(name, scripts[name], PEPPER), profile)
+        return build_gesture(name, script, profile)
+    return _carried_over(build_gesture(name, script, PEPPER), profile)
 
 
 def _carried_over(peppers: Gesture, profile: RobotProfile) -> Gesture:

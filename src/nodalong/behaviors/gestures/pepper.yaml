@@ -29,7 +29,7 @@ gestures:
     - {time: 2.2, rest: [hips, head]}
   shrug:
     - time: 0.6
-      angles_deg: {ShoulderPitch: 80, ShoulderRoll: 15, ElbowYaw: -115, ElbowRoll: -80, WristYaw: -80}
+      angles_deg: {ShoulderPitch: 80, ShoulderRoll: 15, ElbowYaw: -115, ElbowRoll: -78, WristYaw: -80}
       hands: {both: 0.95}
     - {time: 1.1}
     - {time: 1.8, rest: [arms]}
@@ -60,7 +60,7 @@ gestures:
     - {time: 2.7, rest: [right_arm]}
   think:
     - time: 0.9
-      angles_deg: {RShoulderPitch: 35, RShoulderRoll: -3, RElbowYaw: 65, RElbowRoll: 85, HipRoll: 4}
+      angles_deg: {RShoulderPitch: 35, RShoulderRoll: -3, RElbowYaw: 65, RElbowRoll: 78, HipRoll: 4}
       hands: {right: 0.3}
     - {time: 1.8}
     - {time: 2.7, rest: [right_arm, hips]}
@@ -83,7 +83,7 @@ gestures:
     - {time: 1.9, angles_deg: {ShoulderPitch: 55, ShoulderRoll: 28, ElbowYaw: -105, WristYaw: -70}}
   angry:
     - time: 0.5
-      angles_deg: {ShoulderPitch: 60, ShoulderRoll: 15, ElbowYaw: -80, ElbowRoll: -85, HipPitch: -6, HeadPitch: 3}
+      angles_deg: {ShoulderPitch: 60, ShoulderRoll: 15, ElbowYaw: -80, ElbowRoll: -78, HipPitch: -6, HeadPitch: 3}
       hands: {both: 0.02}
     - {time: 0.8, angles_deg: {ShoulderPitch: 80}}
     - {time: 1.4, angles_deg: {ShoulderPitch: 100, ShoulderRoll: 40, ElbowYaw: -15, ElbowRoll: -80}}

@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from nodalong.cli.output import JsonFlag, print_json
+from nodalong.cli.output import JsonFlag, print_json, tell
 from nodalong.cli.rig import CameraSource, RigPath, RobotUrl
 from nodalong.cli.trial import EmotionModel, Out
 
@@ -24,14 +24,27 @@ def doctor(
     model: EmotionModel = None,
     out: Out = Path("runs"),
     seconds: Annotated[float, typer.Option(min=0.5, max=600, help="To measure for.")] = 3.0,
+    report: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Save the robot's services, rates and delays as JSON."),
+    ] = None,
     json: JsonFlag = False,
 ) -> None:
     """Check this machine and a rig, before the participant arrives."""
     from nodalong.api.doctor import doctor
 
     found = doctor(
-        dialog, rig=rig, robot=robot, camera=camera, model=model, out=out, seconds=seconds
+        dialog,
+        rig=rig,
+        robot=robot,
+        camera=camera,
+        model=model,
+        out=out,
+        seconds=seconds,
+        report=report,
     )
+    if report:
+        tell(f"Wrote {report}. It holds no images, sound, addresses or passwords.")
     if json:
         print_json(found)
     else:

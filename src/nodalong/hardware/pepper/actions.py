@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from queue import SimpleQueue
 
 from nodalong.core.actions import Progress, Status
@@ -47,11 +48,12 @@ class ActionQueue:
 
     def __init__(self, name: str, ledger: ActionTracker) -> None:
         self._ledger = ledger
-        self._jobs: SimpleQueue[tuple[int, Callable[[], None]] | None] = SimpleQueue()
+        self._jobs: SimpleQueue[tuple[int | None, Callable[[], None]] | None] = SimpleQueue()
         self._thread = threading.Thread(target=self._work, name=name, daemon=True)
         self._thread.start()
 
-    def add(self, action_id: int, job: Callable[[], None]) -> None:
+    def add(self, action_id: int | None, job: Callable[[], None]) -> None:
+        """A job that belongs to no action is always done, and reported to nobody."""
         self._jobs.put((action_id, job))
 
     def close(self) -> None:
@@ -60,6 +62,10 @@ class ActionQueue:
 
     def _work(self) -> None:
         for action_id, job in iter(self._jobs.get, None):
+            if action_id is None:
+                with suppress(DeviceError):
+                    job()
+                continue
             if action_id not in self._ledger:
                 continue
             try:

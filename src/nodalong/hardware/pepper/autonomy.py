@@ -55,6 +55,8 @@ class Autonomy:
         for method, name in _SWITCHES:
             if self._ask(method.format("get"), name):
                 link.call(method.format("set"), name, False)
+        if not link.call("ALMotion.robotIsWakeUp"):
+            log.info("Waking the robot, which takes some seconds.")
         link.call("ALMotion.wakeUp", deadline=SLOW_CALL_S)
         if not link.call("ALMotion.robotIsWakeUp"):
             raise DeviceError("the robot will not wake. Check its emergency button and its motors.")

@@ -1,85 +1,91 @@
 """The head's top camera, with the depth camera registered to it if asked."""
 
+import logging
 import math
 from collections.abc import Iterator
-from contextlib import suppress
 from time import monotonic
 from typing import Any
 
 import cv2
 import numpy as np
+from msgspec.structs import replace
 
-from nodalong.core import naoqi
 from nodalong.core.clock import Clock
-from nodalong.core.errors import DeviceError, unknown_name
+from nodalong.core.errors import unknown_name
 from nodalong.core.geometry import Camera
+from nodalong.core.inbox import SensorNote
 from nodalong.core.samples import ColorFrame
 from nodalong.core.value import Array
 from nodalong.hardware.device_clock import DeviceClock
-from nodalong.hardware.pepper.link import SLOW_CALL_S, CallRefused
+from nodalong.hardware.pepper import naoqi
+from nodalong.hardware.pepper.image_modes import modes_for
+from nodalong.hardware.pepper.image_stream import ImageStream
 from nodalong.hardware.pepper.robot import Pepper
 from nodalong.hardware.threaded import ThreadedSensor
 
-_CLIENT = "nodalong"
-_RATE = 30
+log = logging.getLogger(__name__)
+
 _OLDEST_S = 3.0  # A frame that seems older was stamped by another clock than the robot's events.
 _PAIRED_S = 0.1
+_JOINTS_S = 0.04  # The longest wait for the joint reading that follows a capture.
 _COARSER = 0.8  # Than the depth camera's own pixels, so that moving them leaves no cracks.
-# Resolution, frames a second and horizontal field of view, from the NAOqi 2.8 manual.
-_XTION, _STEREO = (1, 20, naoqi.XTION_LENS_DEG), (10, 15, 72.0)
+_LENSES_DEG = (45, 75)  # A robot that reports a view outside these is not believed.
 
 
 class PepperCamera(ThreadedSensor):
     """Pepper's head camera. Each frame has its time of capture, and the head's pose at that time.
 
-    A `width` of 320 takes a quarter of the bandwidth, for Wi-Fi.
+    It asks for the best images that the link can carry, and a `SensorNote` tells of each choice.
+    Smaller ones are enlarged, since landmarks and videos keep one size for a whole trial.
     """
 
-    def __init__(self, name: str, robot: Pepper, *, depth: bool = False, width: int = 640) -> None:
-        super().__init__(name, float(_RATE))
-        resolutions = {size[0]: number for number, size in naoqi.RESOLUTIONS.items()}
-        if width not in resolutions:
-            raise unknown_name("width", str(width), map(str, resolutions))
-        self._robot, self._link = robot, robot.link
-        self._handles: list[str] = []
-        self._own_clock = DeviceClock()
+    def __init__(
+        self,
+        name: str,
+        robot: Pepper,
+        *,
+        depth: bool = False,
+        width: int | None = None,
+        field_of_view_deg: float | None = None,
+    ) -> None:
+        if width not in (None, *naoqi.RESOLUTIONS):
+            raise unknown_name("width", str(width), map(str, naoqi.RESOLUTIONS))
+        modes = modes_for(width, depth)
+        self._robot, self._link, self._width = robot, robot.link, modes[0].width
+        self._lens_deg, self._own_clock = field_of_view_deg, DeviceClock()
+        self._stream = ImageStream(name, robot.link, modes)
+        self.chooser = self._stream.chooser
+        super().__init__(name, round(self.chooser.rate, 1))
         robot.attach(self.stop)
-        self._clear_leftovers()
-        self._subscribe(naoqi.TOP_CAMERA, resolutions[width], naoqi.YUV422, _RATE)
-        if depth:
-            model = self._link.call("ALVideoDevice.getCameraModel", naoqi.DEPTH_CAMERA)
-            resolution, rate, self._depth_lens_deg = _XTION if model == naoqi.XTION else _STEREO
-            self._subscribe(naoqi.DEPTH_CAMERA, resolution, naoqi.MILLIMETRES, rate)
 
-    def readings(self, clock: Clock) -> Iterator[ColorFrame]:
-        newest, previous, due = None, 0.0, 0.0
-        while not self.stopping.wait(due - monotonic()):
-            calls = [self._link.send("ALVideoDevice.getImageRemote", h) for h in self._handles]
-            image, *depths = map(self._link.result, calls)
-            # The robot gives its latest frame, which may be the last one again, or none yet.
-            if not image or image[4:6] == newest:
-                due = monotonic() + 0.25 / _RATE
+    def readings(self, clock: Clock) -> Iterator[ColorFrame | SensorNote]:
+        previous, newest, noted = 0.0, -math.inf, None
+        for image, ranging in self._stream.images(self.stopping):
+            if (choice := (self.chooser.mode, self.chooser.reads_nods)) != noted:
+                yield self._note(clock.stamp())
+                noted = choice
+            # An answer may repeat a frame, or be overtaken. Much older means a clock set back.
+            if not image or newest - _OLDEST_S < _stamp(image) <= newest:
                 continue
-            newest, due = image[4:6], calls[0].sent + 1 / _RATE
-            taken = self._taken(_stamp(image))
+            taken = self._taken(newest := _stamp(image))
             time = previous = max(clock.stamp() - (monotonic() - taken), previous + 1e-6)
-            yield self._frame(time, taken, image, depths[0] if depths else None)
+            yield self._frame(time, taken, image, ranging)
 
     def release(self) -> None:
-        self._link.settle(*(["ALVideoDevice.unsubscribe", handle] for handle in self._handles))
+        self._stream.close()
 
-    def _clear_leftovers(self) -> None:
-        """A name can be subscribed only six times, and a crash leaves its handles behind."""
-        with suppress(CallRefused):
-            for handle in self._link.call("ALVideoDevice.getSubscribers"):
-                if handle.startswith(f"{_CLIENT}-{self.name}_"):
-                    self._link.call("ALVideoDevice.unsubscribe", handle)
-
-    def _subscribe(self, camera: int, *form: int) -> None:
-        method, client = "ALVideoDevice.subscribeCamera", f"{_CLIENT}-{self.name}"
-        if not (handle := self._link.call(method, client, camera, *form, deadline=SLOW_CALL_S)):
-            raise DeviceError(f"the robot's camera {camera} will not start. Restart the robot.")
-        self._handles.append(handle)
+    def _note(self, time: float) -> SensorNote:
+        chooser = self.chooser
+        mode, mbps, rate = chooser.mode, round(8e-6 * chooser.bandwidth, 1), round(chooser.rate, 1)
+        text = f"{mode}, at about {rate:.0f} a second over {mbps:g} Mb/s"
+        words_only = not chooser.reads_nods and self._robot.ears is not None
+        if not chooser.reads_nods:
+            instead = "Answers must be spoken" if words_only else "Nor does the robot hear words"
+            text += f". Nods cannot be read. {instead}"
+            log.warning("warning: %s: %s. Use a cable.", self.name, text)
+        details = {**mode._asdict(), "rate": rate, "bandwidth_mbps": mbps}
+        details["round_trip_s"] = round(self._link.round_trip, 4)
+        return SensorNote(self.name, time, text, details, words_only)
 
     def _taken(self, stamp: float) -> float:
         """The moment of capture, by `time.monotonic`."""
@@ -89,21 +95,35 @@ class PepperCamera(ThreadedSensor):
         return min(stamp - offset, now)
 
     def _frame(self, time: float, taken: float, image: Any, ranging: Any) -> ColorFrame:
-        if self._robot.joints.latest < taken:
-            self._robot.joints.read()
-        width, height = image[:2]
-        pixels = np.frombuffer(image[6], np.uint8).reshape(height, width, 2)
-        camera = self._robot.mounted(self._robot.profile.camera, taken)
-        camera, depth = _scaled(camera, width / camera.width), None
+        self._robot.joints.wait_for(taken, _JOINTS_S)
+        camera, depth = self._robot.mounted(self._lens(image), taken), None
         if ranging and abs(apart := _stamp(ranging) - _stamp(image)) < _PAIRED_S:
-            lens = math.radians(self._depth_lens_deg)
+            lens = math.radians(self._stream.depth_lens_deg)
             ranger = Camera.with_field_of_view(ranging[0], ranging[1], lens, naoqi.DEPTH_MOUNT)
             millimetres = np.frombuffer(ranging[6], "<u2").reshape(ranger.height, ranger.width)
+            width = camera.width
             columns = min(width, 4 * int(_COARSER * width * ranger.focal / camera.focal / 4))
             view = _scaled(camera, columns / width)
             depth = registered(millimetres, self._robot.mounted(ranger, taken + apart), view)
-        color = cv2.cvtColor(pixels, cv2.COLOR_YUV2RGB_YUYV)
-        return ColorFrame(self.name, time, camera, color, depth)
+        return ColorFrame(self.name, time, camera, _color(image, camera), depth)
+
+    def _lens(self, image: Any) -> Camera:
+        """Peppers' lenses differ, and each image tells the angles of its left and right edges."""
+        camera = self._robot.profile.camera
+        camera, told = _scaled(camera, self._width / camera.width), abs(image[8] - image[10])
+        believed = math.degrees(told) if _LENSES_DEG[0] < math.degrees(told) < _LENSES_DEG[1] else 0
+        if not (degrees := self._lens_deg or believed):
+            return camera
+        return replace(camera, focal=camera.width / 2 / math.tan(math.radians(degrees) / 2))
+
+
+def _color(image: Any, camera: Camera) -> Array:
+    pixels: Array = np.frombuffer(image[6], np.uint8).reshape(image[1], image[0], -1)
+    grey = image[3] == naoqi.LUMA
+    pixels = pixels if grey else cv2.cvtColor(pixels, cv2.COLOR_YUV2RGB_YUYV)
+    if image[0] != camera.width:
+        pixels = cv2.resize(pixels, (camera.width, camera.height), interpolation=cv2.INTER_LINEAR)
+    return cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB) if grey else pixels
 
 
 def registered(millimetres: Array, source: Camera, view: Camera) -> Array:

@@ -1,8 +1,8 @@
 """The connection to NAOqi: calls with deadlines, and a heartbeat that notices a lost robot."""
 
 import logging
+import math
 import threading
-from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -20,6 +20,8 @@ SLOW_CALL_S = 60.0  # For waking, and starting a camera. The heartbeat cuts it s
 _CONNECT_S = 5.0
 _BEAT_S = 0.2
 _POLL_MS = 20
+_FIRST_SOUNDINGS = 3
+_AGEING = 2e-4  # How fast a sounding loses worth, in seconds a second. Clocks drift by less.
 _PULSE = "nodalong/Pulse"
 
 
@@ -56,22 +58,29 @@ class Call:
 
 
 class PepperLink:
-    """Connects, or raises `DeviceError`. Once `failure` is set it stays so: make a new link."""
+    """Connects, or raises `DeviceError`. Once `failure` is set it stays so: make a new link.
 
-    def __init__(self, url: str) -> None:
-        self.url = robot_url(url)
+    A second connection, `beside` a first, has no heartbeat of its own and fails when that one does.
+    """
+
+    def __init__(self, url: str, beside: "PepperLink | None" = None) -> None:
+        self.url, self._beside = robot_url(url), beside
         self.failure = ""
         self._patience = _CONNECT_S
         self._on_loss: Callable[[str], None] = lambda reason: None
         self._losing = threading.Lock()
         self.session = load_qi().Session()
         self._services: dict[str, Any] = {}
-        self._soundings: deque[tuple[float, float | None]] = deque(maxlen=50)
+        self._absent: set[str] = set()
+        self.round_trip = math.inf  # Seconds, when nothing else is on the link.
+        self.clock_offset: float | None = None  # The robot's clock less `time.monotonic()`.
+        self._sounded = 0.0
         self._closing = threading.Event()
         self._heart = threading.Thread(target=self._beat, name="heartbeat", daemon=True)
         try:
             self._connect()
-            self._sound()
+            for _ in range(0 if beside else _FIRST_SOUNDINGS):
+                self._sound()
         except BaseException:
             self.session.close()
             raise
@@ -88,15 +97,25 @@ class PepperLink:
         """Call `Service.method` and wait for its answer."""
         return self.result(self.send(method, *arguments), deadline)
 
+    def ask(self, method: str, *arguments: Any) -> Any:
+        """Make a call that this robot may lack or refuse, and give None if it does."""
+        with suppress(CallRefused):
+            return self.call(method, *arguments)
+
     def send(self, method: str, *arguments: Any) -> Call:
+        function, sent = self.require(method), monotonic()
+        return Call(method, function(*arguments, _async=True), sent)
+
+    def require(self, method: str) -> Any:
+        """The method, if the robot has it."""
         service, name = method.split(".")
         if not hasattr(proxy := self._service(service), name):
             raise Unavailable(f"the robot has no {method}")
-        return Call(method, getattr(proxy, name)(*arguments, _async=True), monotonic())
+        return getattr(proxy, name)
 
-    def answered(self, call: Call, deadline: float = CALL_S) -> bool:
+    def answered(self, call: Call, deadline: float = CALL_S, wait_ms: int = _POLL_MS) -> bool:
         """Wait a moment for the answer. It raises once the robot is lost or the call overdue."""
-        call.future.wait(0 if self.failure else _POLL_MS)
+        call.future.wait(0 if self.failure else wait_ms)
         if call.future.isFinished():
             return True
         self.check()
@@ -132,29 +151,15 @@ class PepperLink:
         return settled
 
     def check(self) -> None:
+        if self._beside:
+            self._beside.check()
         if self.failure:
             raise DeviceError(self.failure)
-
-    @property
-    def round_trip(self) -> float:
-        """The shortest of late, in seconds."""
-        return self._best_sounding()[0]
-
-    @property
-    def clock_offset(self) -> float | None:
-        """The robot's clock less `time.monotonic()`, if the robot tells its time."""
-        return self._best_sounding()[1]
 
     def health(self) -> RobotHealth:
         """Asking changes nothing on the robot."""
 
-        def ask(method: str) -> Any:
-            try:
-                return self.call(method)
-            except DeviceError:
-                self.check()
-                return None
-
+        ask = self.ask
         return RobotHealth(
             ask("ALSystem.systemVersion"),
             ask("ALBattery.getBatteryCharge"),
@@ -165,6 +170,23 @@ class PepperLink:
             ask("ALAudioDevice.getOutputVolume"),
             self.round_trip,
         )
+
+    def signatures(self) -> dict[str, list[str] | None]:
+        """Each service's methods and signals, in qi's notation. None if it would not be opened."""
+        listing = self.result(Call("services", self.session.services(_async=True), monotonic()))
+        found: dict[str, list[str] | None] = {}
+        for name in sorted(service["name"] for service in listing):
+            try:
+                described = self._service(name).metaObject()
+            except (DeviceError, RuntimeError):
+                self.check()
+                found[name] = None
+                continue
+            found[name] = sorted(
+                f"{m['name']}{m['parametersSignature']} -> {m['returnSignature']}"
+                for m in described["methods"].values()
+            ) + sorted(f"signal {s['name']}{s['signature']}" for s in described["signals"].values())
+        return found
 
     def close(self) -> None:
         if not self._closing.is_set():
@@ -187,13 +209,15 @@ class PepperLink:
             )
 
     def _service(self, name: str) -> Any:
-        if name not in self._services:
+        if name not in self._services and name not in self._absent:
             self.check()
             lookup = Call(name, self.session.service(name, _async=True), monotonic())
             try:
                 self._services[name] = self.result(lookup)
             except CallRefused:
-                raise Unavailable(f"the robot at {self.url} has no {name}") from None
+                self._absent.add(name)
+        if name in self._absent:
+            raise Unavailable(f"the robot at {self.url} has no {name}")
         return self._services[name]
 
     def _reachable(self) -> bool:
@@ -209,19 +233,21 @@ class PepperLink:
         with suppress(CallRefused):
             _, seconds, micros = self._await(self.send("ALMemory.getTimestamp", _PULSE))
             offset = seconds + micros / 1e6 - (pulse.sent + trip / 2)
-        self._soundings.append((trip, offset))
+        # Soundings that queued behind images are slow, so a quick one is kept for long.
+        jumped = None not in (offset, self.clock_offset) and (
+            abs((offset or 0) - (self.clock_offset or 0)) > trip + self.round_trip
+        )
+        if jumped or trip <= self.round_trip + _AGEING * (pulse.sent - self._sounded):
+            self.round_trip, self.clock_offset, self._sounded = trip, offset, pulse.sent
 
     def _await(self, call: Call) -> Any:
         while not self.answered(call, self._patience):  # Which `watch` may shorten meanwhile.
             pass
         return self.result(call)
 
-    def _best_sounding(self) -> tuple[float, float | None]:
-        return min(self._soundings.copy(), key=lambda sounding: sounding[0])
-
     def _beat(self) -> None:
         try:
-            while not self._closing.wait(_BEAT_S):
+            while not self._beside and not self._closing.wait(_BEAT_S):
                 self._sound()
         except Exception:  # Whatever stops the heartbeat, the robot is no longer watched.
             log.debug("the heartbeat stopped", exc_info=True)
@@ -229,6 +255,8 @@ class PepperLink:
             self._lose("stopped answering" if connected else "broke the connection")
 
     def _lose(self, how: str) -> str:
+        if self._beside:
+            return self._beside._lose(how)
         with self._losing:
             if not self.failure:
                 reason = f"the robot at {self.url} {how}"

@@ -8,11 +8,13 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from time import monotonic
+from typing import Protocol
 
 from nodalong.core.actions import Action, Eyes, Gesture, Listen, LookAt, Progress, Say, not_offered
 from nodalong.core.clock import Clock
+from nodalong.core.errors import DeviceError
 from nodalong.core.geometry import Camera
 from nodalong.core.kinematics import on_head
 from nodalong.core.naoqi import TRIAL_EVENT
@@ -22,10 +24,11 @@ from nodalong.hardware.pepper.autonomy import Autonomy
 from nodalong.hardware.pepper.joints import JointReadings
 from nodalong.hardware.pepper.limbs import Limbs
 from nodalong.hardware.pepper.link import SLOW_CALL_S, PepperLink
+from nodalong.hardware.pepper.motors import MotorWatch, overheating
 from nodalong.hardware.pepper.speech import PepperSpeech
 
 _PATIENCE_S = 1.6  # With a heartbeat's 0.2 s, the robot is missed before its camera is, at 2 s.
-_TO_REST_SPEED = 0.15
+_TO_REST_SPEED, _HOLD_SPEED = 0.15, 0.3
 _FADE_S = 0.1
 
 
@@ -54,6 +57,15 @@ def _on_main_thread() -> bool:
     return threading.current_thread() is threading.main_thread()
 
 
+class WordRecogniser(Protocol):
+    """What carries out `Listen`. Both methods are called on one thread, and may block."""
+
+    def listen(self, action: Listen) -> None: ...
+
+    def keep_pace(self) -> None:
+        """The robot has begun or ended a line."""
+
+
 class Pepper:
     """The constructor takes the robot from its autonomous life and brings it to rest, which takes
     seconds. `stop` halts it, stops its sensors, gives everything back and closes the link."""
@@ -61,8 +73,8 @@ class Pepper:
     def __init__(self, link: PepperLink, profile: RobotProfile = PEPPER) -> None:
         self.link, self.profile = link, profile
         self.body = f"{profile.name} over qi"
-        self.voice = PepperSpeech(link)
-        self.listen: Callable[[Listen], None] = lambda action: None  # `PepperWords` sets this.
+        self.voice = PepperSpeech(link, self._tell_ears)
+        self.ears: WordRecogniser | None = None  # `PepperWords` sets this.
         self._actions = ActionTracker(Clock(), lambda progress: None)
         self._stopping = threading.Lock()
         # `stop` unwinds these in this order.
@@ -83,6 +95,7 @@ class Pepper:
         self._queues = {kind: ActionQueue(kind.__name__, actions) for kind in (Say, Eyes, Listen)}
         for queue in self._queues.values():
             self._workers.callback(queue.close)
+        self._workers.callback(MotorWatch(self.link, self.profile, actions.lose).close)
         self._halt.callback(self._limbs.close)
         self._halt.callback(actions.finish_all, "cancelled")
         self._halt.callback(self._limbs.halt)
@@ -98,7 +111,7 @@ class Pepper:
             case Eyes():
                 self._queues[Eyes].add(action_id, lambda: self._light(action))
             case Listen():
-                self._queues[Listen].add(action_id, lambda: self.listen(action))
+                self._queues[Listen].add(action_id, lambda: self._listen(action))
             case Gesture():
                 self._limbs.play(action_id, action)
             case LookAt():
@@ -130,18 +143,37 @@ class Pepper:
     def _take_over(self) -> None:
         link, names = self.link, list(self.profile.joints)
         self.joints = JointReadings(link, self.profile)  # Refused if the profile is another's.
+        self._undo.callback(self.joints.close)
+        if hot := overheating(link, self.profile):
+            raise DeviceError(hot)
         autonomy = Autonomy(link)
         self._undo.callback(autonomy.give_back)
         autonomy.take()
         self._undo.callback(link.settle, ["ALLeds.reset", "FaceLeds"])
         self._undo.callback(self._announce, "ended")
-        self._halt.callback(link.settle, ["ALMotion.killTasksUsingResources", names])
+        self._halt.callback(self._hold)
         self._announce("ready")
         link.call("ALTextToSpeech.stopAll")  # Its own dialog, or a crashed trial, may be speaking.
         rest = [float(joint.rest) for joint in self.profile.joints.values()]
         method = "ALMotion.angleInterpolationWithSpeed"
         link.call(method, names, rest, _TO_REST_SPEED, deadline=SLOW_CALL_S)
         self.joints.read()
+
+    def _hold(self) -> None:
+        """A kill leaves alone what `setAngles` began, and a joint that lags would go on."""
+        link, limits = self.link, self.profile.joints
+        if link.settle(["ALMotion.killTasksUsingResources", list(limits)]):
+            with suppress(DeviceError):
+                angles = [limits[name].clamp(angle) for name, angle in self.joints.read().items()]
+                link.call("ALMotion.setAngles", list(limits), angles, _HOLD_SPEED)
+
+    def _listen(self, action: Listen) -> None:
+        if self.ears:
+            self.ears.listen(action)
+
+    def _tell_ears(self) -> None:
+        if self.ears:
+            self._queues[Listen].add(None, self.ears.keep_pace)
 
     def _announce(self, phase: str) -> None:
         self.link.send("ALMemory.raiseEvent", TRIAL_EVENT, phase)

@@ -1,17 +1,16 @@
 """Speech through ALTextToSpeech, which unlike ALAnimatedSpeech can run nothing that a text says."""
 
-import math
 import re
 from collections.abc import Callable
 from time import monotonic
 
 from nodalong.core.actions import Say
-from nodalong.core.naoqi import language_name
+from nodalong.hardware.pepper.echo import EchoGuard
 from nodalong.hardware.pepper.link import PepperLink
+from nodalong.hardware.pepper.naoqi import language_name
 
 # NAOqi's three marks, and the control characters that its speech engines take as escapes.
 _MARKUP = re.compile(r"[\\^$\x00-\x1f\x7f-\x9f\ud800-\udfff]")
-_ECHO_S = 0.5  # A guess at how long after a line the recogniser may still report its words.
 
 
 def plain(text: str) -> str:
@@ -35,18 +34,17 @@ class PepperSpeech:
     Only one line is ever with the robot, so `stopAll` cuts off that line and no other.
     """
 
-    def __init__(self, link: PepperLink) -> None:
-        self._link = link
-        self._latest, self._ended = "", -math.inf
+    def __init__(self, link: PepperLink, on_change: Callable[[], None]) -> None:
+        self.speaking, self.echo = False, EchoGuard()
+        self._link, self._on_change = link, on_change
 
     def say(self, line: Say, wanted: Callable[[], bool]) -> None:
         """Return when the line is over, or has been cut off for being no longer `wanted`."""
         link = self._link
-        deadline = (
-            10 + 0.6 * len(line.text) + sum(s for _, s in line.pauses)
-        )  # Enough for Chinese at half speed.
-        self._latest, self._ended = line.text.casefold(), math.inf
+        # Enough for Chinese at half speed.
+        deadline = 10 + 0.6 * len(line.text) + sum(seconds for _, seconds in line.pauses)
         speech = link.send("ALTextToSpeech.say", tagged(line), language_name(line.language))
+        self._note(speaking=True)
         try:
             while not link.answered(speech, deadline):
                 # More than once if need be, since a stop can overtake the line that it is for.
@@ -54,11 +52,11 @@ class PepperSpeech:
                     link.call("ALTextToSpeech.stopAll")
             link.result(speech)
         finally:
-            self._ended = monotonic()
+            self._note(speaking=False)
             if not speech.future.isFinished():
                 link.send("ALTextToSpeech.stopAll")
 
-    def echoes(self, words: str) -> bool:
-        """Whether the robot may have heard these words from its own mouth."""
-        said = re.search(rf"(?<![a-z]){re.escape(words.casefold())}(?![a-z])", self._latest)
-        return said is not None and monotonic() < self._ended + _ECHO_S
+    def _note(self, speaking: bool) -> None:
+        self.speaking = speaking
+        self.echo.note_line(monotonic(), speaking)
+        self._on_change()

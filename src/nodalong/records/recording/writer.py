@@ -87,9 +87,9 @@ class Recorder:
 
     def _open_channel(self, kind: type[Item]) -> tuple[int, Codec]:
         codec = codec_of(kind)
-        name = f"nodalong.{kind.__name__}"
-        schema = self._writer.register_schema(name, "jsonschema", schema_of(kind))
-        channel = self._writer.register_channel(codec.topic, codec.encoding, schema)
+        # Viewers refuse a schema with references or unions, and plot a channel that has none.
+        described = {"type": f"nodalong.{kind.__name__}", "jsonschema": schema_of(kind).decode()}
+        channel = self._writer.register_channel(codec.topic, codec.encoding, 0, described)
         self._channels[kind] = channel, codec
         return channel, codec
 

@@ -2,39 +2,49 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack
+from typing import Any
 
+from nodalong.behaviors.dialog.dialog import Dialog
 from nodalong.core.clock import RealTimeClock
 from nodalong.core.errors import NodalongError
-from nodalong.core.naoqi import language_name
 from nodalong.core.rig import Robot, Sensor, device_of
 from nodalong.hardware.bridge.client import BridgedSensor
 from nodalong.hardware.pepper.robot import Pepper
 from nodalong.rigs.building import robot_for, sensor_for
 from nodalong.rigs.devices import profile_of
-from nodalong.rigs.doctor.check import Check, failed, judged
+from nodalong.rigs.doctor.check import Check, failed
+from nodalong.rigs.doctor.pepper import PepperCheckup, clock_check
 from nodalong.rigs.doctor.streams import Stream
 from nodalong.rigs.rig_file import RigFile
 from nodalong.rigs.simulator import Simulator
 from nodalong.runtime.watchdog import START_UP_S
 
-_LOW_BATTERY, _FLAT_BATTERY = 30, 10
-_QUIET_PERCENT = 20
-_SLOW_TRIP_S = 0.04
 _STEP_S = 0.05
 _SEE_RIG = "Check the device, and its entry in the rig file."
 
 
-def check_devices(rig: RigFile, language: str, seconds: float) -> list[Check]:
-    """Sensors are measured together, for `seconds`, since they share a cable or a network."""
+def check_devices(
+    rig: RigFile, dialog: Dialog, seconds: float, facts: dict[str, Any]
+) -> list[Check]:
+    """All are measured together, for `seconds`, since they share a cable or a network.
+
+    The figures behind the checks are added to `facts`.
+    """
     checks: list[Check] = []
     simulator = Simulator((), 0, False, profile=profile_of(rig.robot))
     with ExitStack() as opened:
         robot: Robot | None = None
+        pepper: PepperCheckup | None = None
         try:
             robot = robot_for(rig, simulator)
             opened.callback(robot.stop)
-            listens = any(entry.kind == "pepper-words" for entry in rig.sensors.values())
-            checks += _robot(robot, language, listens)
+            if isinstance(robot, Pepper):
+                listens = any(entry.kind == "pepper-words" for entry in rig.sensors.values())
+                checks += (checkup := PepperCheckup(robot)).before(dialog, listens)
+                pepper, facts["robot"] = checkup, checkup.facts
+            else:
+                found = f"{robot.profile.name}, with the body {robot.body}"
+                checks.append(Check("robot", "ok", found))
         except NodalongError as error:
             checks.append(failed("robot", error, "Check its address, and that it is switched on."))
         sensors: list[Sensor] = []
@@ -47,11 +57,17 @@ def check_devices(rig: RigFile, language: str, seconds: float) -> list[Check]:
                 opened.callback(sensors[-1].stop)
             except NodalongError as error:
                 checks.append(failed(name, error, _SEE_RIG))
-        return checks + list(_measure(rig, sensors, seconds))
+        return checks + list(_measure(rig, sensors, pepper, seconds, facts))
 
 
-def _measure(rig: RigFile, sensors: list[Sensor], seconds: float) -> Iterator[Check]:
-    if not sensors:
+def _measure(
+    rig: RigFile,
+    sensors: list[Sensor],
+    pepper: PepperCheckup | None,
+    seconds: float,
+    facts: dict[str, Any],
+) -> Iterator[Check]:
+    if not (sensors or pepper):
         return
     clock = RealTimeClock()
     streams = [Stream(sensor, clock, rig.sensors[sensor.name].may_repeat) for sensor in sensors]
@@ -59,46 +75,14 @@ def _measure(rig: RigFile, sensors: list[Sensor], seconds: float) -> Iterator[Ch
         sensor.start(clock, stream.take)
     while clock.now < START_UP_S and not all(stream.has_begun for stream in streams):
         clock.run(clock.now + _STEP_S)
+    if pepper:
+        pepper.start(clock)
     clock.run(clock.now + seconds)
+    yield from pepper.after() if pepper else ()
     for sensor in sensors:
         sensor.stop()
     for sensor, stream in zip(sensors, streams, strict=True):
         yield from stream.checks()
+        facts.setdefault("sensors", {})[sensor.name] = stream.facts()
         if isinstance(device := device_of(sensor), BridgedSensor):
-            yield _clock(f"{sensor.name} clock", device.probe.round_trip)
-
-
-def _robot(robot: Robot, language: str, listens: bool) -> Iterator[Check]:
-    if not isinstance(robot, Pepper):
-        yield Check("robot", "ok", f"{robot.profile.name}, with the body {robot.body}")
-        return
-    link = robot.link
-    health = link.health()
-    yield Check("robot", "ok", f"NAOqi {health.version or 'of unknown version'} at {link.url}")
-    yield _clock("robot clock", health.round_trip_s, link.clock_offset is not None)
-    if (charge := health.battery_percent) is not None:
-        low, flat = charge < _LOW_BATTERY, charge < _FLAT_BATTERY
-        yield judged("battery", f"{charge}%", "Charge the robot.", warn=low, fail=flat)
-    if (volume := health.volume_percent) is not None:
-        quiet, remedy = volume < _QUIET_PERCENT, "Turn it up on the robot's web page."
-        yield judged("volume", f"{volume}%", remedy, warn=quiet, fail=volume == 0)
-    yield _language("speech", language, health.speaks)
-    if listens:
-        yield _language("word recognition", language, health.understands)
-
-
-def _clock(name: str, round_trip: float, tells_time: bool = True) -> Check:
-    """The offset is taken out of every reading, so only its uncertainty matters."""
-    matched = f"offset corrected to within {500 * round_trip:.1f} ms"
-    found = f"{matched if tells_time else 'offset unknown'}, round trip {1000 * round_trip:.1f} ms"
-    return judged(name, found, "Use a cable and not Wi-Fi.", warn=round_trip > _SLOW_TRIP_S)
-
-
-def _language(name: str, code: str, installed: list[str] | None) -> Check:
-    wanted = language_name(code)
-    if installed is None:
-        return Check(name, "warn", "the robot lists no languages", "Try the dialog beforehand.")
-    if wanted in installed:
-        return Check(name, "ok", f"the robot has {wanted}, the dialog's language")
-    found = f"the dialog is in {wanted}, and the robot has {', '.join(installed) or 'none'}"
-    return Check(name, "fail", found, f"Install {wanted}, or change the dialog's `language`.")
+            yield clock_check(f"{sensor.name} clock", device.probe.round_trip)

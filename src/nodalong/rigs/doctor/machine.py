@@ -22,6 +22,8 @@ _EXTRAS = {
     "speech": "ctranslate2",
     "sim": "qibullet",
     "console": "flask",
+    "lsl": "pylsl",
+    "viewers": "foxglove_schemas_protobuf",
     "cluster": "distributed",
     "train": "torch",
 }

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from nodalong.core.clock import Clock
-from nodalong.core.inbox import SensorEnded
+from nodalong.core.inbox import SensorEnded, SensorNote
 from nodalong.core.rig import Reading, Sensor
 from nodalong.core.samples import AudioBlock, ColorFrame, SkeletonFrame, ThermalFrame
 from nodalong.rigs.doctor.check import Check, failed, judged
@@ -22,7 +22,7 @@ _NAMES: dict[type, str] = {
     SkeletonFrame: "skeletons",
     AudioBlock: "sound",
 }
-_FASTER_VIDEO = "Use a cable and not Wi-Fi, `width: 320` on Pepper, more light, or a USB 3 port."
+_FASTER_VIDEO = "Use a cable and not Wi-Fi, more light, or a USB 3 port."
 
 
 class Stream:
@@ -39,6 +39,7 @@ class Stream:
         self._watch = None if may_repeat else FreezeWatch()
         self._frozen = self._sounded = False
         self._failure = ""
+        self.notes: list[SensorNote] = []
 
     @property
     def has_begun(self) -> bool:
@@ -47,6 +48,9 @@ class Stream:
     def take(self, reading: Reading) -> None:
         if isinstance(reading, SensorEnded):
             self._failure = reading.failure
+            return
+        if isinstance(reading, SensorNote):
+            self.notes.append(reading)
             return
         now = self._clock.stamp()
         self._times[type(reading)].append(reading.time)
@@ -71,9 +75,20 @@ class Stream:
             yield from map(self._rate, kinds)
             yield from self._troubles()
 
+    def facts(self) -> dict[str, object]:
+        return {
+            "rates": {_NAMES.get(kind, "percepts"): self._per_second(kind) for kind in self._times},
+            "median_age_s": statistics.median(self._ages) if self._ages else None,
+            "longest_age_s": max(self._ages, default=None),
+            "choices": [note.details for note in self.notes],
+        }
+
+    def _per_second(self, kind: type) -> float:
+        times = self._times[kind]
+        return (len(times) - 1) / (times[-1] - times[0]) if times[-1] > times[0] else 0.0
+
     def _rate(self, kind: type) -> Check:
-        times, last = self._times[kind], self._last[kind]
-        rate = (len(times) - 1) / (times[-1] - times[0]) if times[-1] > times[0] else 0.0
+        rate, last = self._per_second(kind), self._last[kind]
         age = f"{1000 * max(statistics.median(self._ages), 0):.0f} ms old"
         found = f"{_NAMES.get(kind, 'percepts')} at {rate:.1f} a second, {age}"
         name = self._sensor.name
@@ -84,7 +99,9 @@ class Stream:
         depth = "" if last.depth is None else " with depth"
         verdict = "too slow for nods" if rate < _SLOWEST else "small nods may be missed"
         verdict = verdict if rate < _SLOW else "fast enough for nods"
-        found = f"{last.camera.width}×{last.camera.height}{depth} {found}: {verdict}"
+        form = f"{last.camera.width}×{last.camera.height}{depth}"
+        form = self.notes[-1].text.partition(",")[0] if self.notes else form
+        found = f"{form} {found}: {verdict}"
         return judged(name, found, _FASTER_VIDEO, warn=rate < _SLOW, fail=rate < _SLOWEST)
 
     def _troubles(self) -> Iterator[Check]:

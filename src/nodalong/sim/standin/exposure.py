@@ -3,7 +3,7 @@
 import inspect
 import json
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from time import monotonic
 from typing import Annotated, Any, TextIO, TypeAlias
@@ -54,8 +54,15 @@ class CallLog:
             self._file = None
 
 
-def exposed(service: object, journal: CallLog, on_call: Callable[[], None]) -> object:
+def methods_of(service: object) -> dict[str, Callable[..., Any]]:
     """Methods whose names have no underscore are NAOqi's, and the class's name is the service's."""
+    methods = inspect.getmembers(service, inspect.ismethod)
+    return {f"{type(service).__name__}.{name}": m for name, m in methods if "_" not in name}
+
+
+def exposed(
+    service: object, journal: CallLog, on_call: Callable[[], None], without: Collection[str] = ()
+) -> object:
     qi, kind = load_qi(), type(service).__name__
 
     def offer(name: str, method: Callable[..., Any]) -> Any:
@@ -76,7 +83,7 @@ def exposed(service: object, journal: CallLog, on_call: Callable[[], None]) -> o
 
         return qi.bind(_RETURN_TYPES.get(name), qi.AnyArguments, name)(serve)
 
-    methods = inspect.getmembers(service, inspect.ismethod)
-    offered = {name: offer(name, method) for name, method in methods if "_" not in name}
+    methods = (method for call, method in methods_of(service).items() if call not in without)
+    offered = {method.__name__: offer(method.__name__, method) for method in methods}
     # Otherwise `stopAll` would wait behind `say`.
     return qi.multiThreaded()(type(kind, (), offered))()

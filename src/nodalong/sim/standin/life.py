@@ -85,9 +85,40 @@ class ALLeds:
             self.eyes = color
 
 
+class ALBehaviorManager:
+    """A few of the animations that Pepper comes with. Each is the same wave of an arm here."""
+
+    def __init__(self, motion: ALMotion) -> None:
+        self.running: set[str] = set()
+        self._motion = motion
+
+    def getInstalledBehaviors(self) -> list[str]:
+        names = "Hey_1", "Yes_1", "No_1", "BowShort_1"
+        return [f"animations/Stand/Gestures/{name}" for name in names]
+
+    def isBehaviorInstalled(self, name: str) -> bool:
+        return name in self.getInstalledBehaviors()
+
+    def runBehavior(self, name: str) -> None:
+        if not self.isBehaviorInstalled(name):
+            raise ValueError(f"{name} is not installed")
+        self.running.add(name)
+        try:
+            self._motion.angleInterpolation("RShoulderPitch", [0.3, 1.2], [0.8, 1.6], True)
+        finally:
+            self.running.discard(name)
+
+    def stopBehavior(self, name: str) -> None:
+        if name in self.running:
+            self._motion.killTasksUsingResources(["RShoulderPitch"])
+
+
 class ALSystem:
+    def __init__(self, version: str) -> None:
+        self._version = version
+
     def systemVersion(self) -> str:
-        return "2.5.0-standin"
+        return f"{self._version}.0-standin"
 
     def robotName(self) -> str:
         return "standin"

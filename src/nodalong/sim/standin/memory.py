@@ -1,6 +1,7 @@
 """ALMemory, and the robot's own clock."""
 
 from collections import deque
+from collections.abc import Callable
 from time import monotonic
 from typing import Any
 
@@ -22,8 +23,8 @@ class _Subscriber:
 
 
 class ALMemory:
-    def __init__(self, room: Room) -> None:
-        self._room = room
+    def __init__(self, room: Room, devices: Callable[[], dict[str, Any]]) -> None:
+        self._room, self._devices = room, devices
         self._data: dict[str, tuple[Any, float]] = {}
         self._subscribers: deque[tuple[str, _Subscriber]] = deque(maxlen=_MOST_SUBSCRIBERS)
 
@@ -32,6 +33,11 @@ class ALMemory:
 
     def getData(self, key: str) -> Any:
         return self.getTimestamp(key)[0]
+
+    def getListData(self, keys: list[str]) -> list[Any]:
+        """A key that is not there gives nothing, and no error."""
+        known = {key: value for key, (value, _) in self._data.copy().items()} | self._devices()
+        return [known.get(key) for key in keys]
 
     def getTimestamp(self, key: str) -> list[Any]:
         if key not in self._data:

@@ -1,66 +1,69 @@
-"""ALMotion over Pepper's joints: limits and speeds, but no inertia, and no wheels."""
+"""ALMotion, with limits and speeds but no wheels."""
 
 import threading
-from time import monotonic
-from typing import Annotated, Literal, NamedTuple, TypeAlias
+from time import monotonic, sleep
+from typing import Annotated, Literal, TypeAlias
 
 import numpy as np
 from pydantic import Field
 
-from nodalong.core.errors import unknown_name
 from nodalong.core.geometry import Pose
 from nodalong.core.kinematics import head_pose
 from nodalong.core.profile import RobotProfile
 from nodalong.sim.standin.exposure import Fraction, Seconds
+from nodalong.sim.standin.motors import Motors, Moves
+from nodalong.sim.standin.room import Room
 
 Names: TypeAlias = str | list[str]
 Speed: TypeAlias = Annotated[float, Field(gt=0, le=1)]
 Chain: TypeAlias = Literal["Body", "Legs", "Arms", "LArm", "RArm", "Head"]
 Guarded: TypeAlias = Literal["All", "Move", "Arms", "LArm", "RArm"]
 
-_ROUNDING = 1e-4  # Angles travel as 32-bit floats.
 _PARTS = {
     "Body": ("Head", "LArm", "RArm", "Legs"),
     "Arms": ("LArm", "RArm"),
     "All": ("Move", "LArm", "RArm"),
 }
-
-
-class _Path(NamedTuple):
-    times: list[float]
-    angles: list[float]
-    killed: threading.Event
+_CYCLE_S = 0.02
 
 
 class ALMotion:
-    def __init__(self, profile: RobotProfile) -> None:
-        self.awake = True
+    """A blocking call owns its joints. Another waits for it, and `setAngles` is passed over."""
+
+    def __init__(self, room: Room, profile: RobotProfile) -> None:
+        self.motors = Motors(room, profile)
         self.drives: list[tuple[float, float, float]] = []
-        self._profile, self._limits = profile, profile.joints
-        self._paths = {
-            name: _Path([0.0], [joint.rest], threading.Event())
-            for name, joint in self._limits.items()
-        }
-        self._stiffnesses = dict.fromkeys(self._limits, 1.0)
+        self._room, self._profile, self._joints = room, profile, self.motors.named
+        self._awake = True
+        self._tasks: dict[threading.Event, list[str]] = {}  # The oldest first. Set to kill one.
+        self._lock = threading.RLock()
         self._off: set[tuple[str, str]] = set()
 
+    @property
+    def awake(self) -> bool:
+        return self._awake and not self._room.active("resting_robot")
+
     def head_now(self) -> Pose:
-        return head_pose(self._profile, self._angle)
+        return head_pose(self._profile, self.motors.measured)
 
     def getBodyNames(self, name: str) -> list[str]:
         return self._joints(name)
 
     def getAngles(self, names: Names, useSensors: bool) -> list[float]:
-        return [self._angle(name) for name in self._joints(names)]
+        read = self.motors.measured if useSensors else self.motors.commanded
+        return [read(name) for name in self._joints(names)]
 
     def getStiffnesses(self, names: Names) -> list[float]:
-        return [self._stiffnesses[name] for name in self._joints(names)]
+        return [self.motors.stiffness(name) for name in self._joints(names)]
 
     def setStiffnesses(self, names: Names, stiffnesses: Fraction | list[Fraction]) -> None:
-        self._stiffnesses |= self._for_each(names, stiffnesses)
+        self.motors.stiffnesses |= self._for_each(names, stiffnesses)
 
     def setAngles(self, names: Names, angles: float | list[float], speed: Speed) -> None:
-        self._begin(self._at_speed(names, angles, speed))
+        with self._lock:
+            owned = {name for joints in self._tasks.values() for name in joints}
+            moves = self._at_speed(names, angles, speed)
+            self.motors.begin({name: move for name, move in moves.items() if name not in owned})
 
     def angleInterpolationWithSpeed(
         self, names: Names, angles: float | list[float], speed: Speed
@@ -77,31 +80,38 @@ class ALMotion:
         joints, moves = self._joints(names), {}
         rows = zip(joints, _rows(angles, len(joints)), _rows(times, len(joints)), strict=True)
         for name, goals, offsets in rows:
-            start = self._angle(name)
+            start = self.motors.commanded(name)
             goals = [goal + (0 if isAbsolute else start) for goal in goals]
             spans = np.diff([0, *offsets])
             if len(goals) != len(offsets) or not goals or (spans <= 0).any():
                 raise ValueError(f"{name} needs one time for each angle, and times that increase")
-            if (abs(np.diff([start, *goals])) > spans * self._limits[name].speed).any():
+            if (abs(np.diff([start, *goals])) > spans * self.motors.limits[name].speed).any():
                 raise ValueError(f"{name} cannot move that fast")
             moves[name] = offsets, goals
         self._carry_out(moves)
 
     def killTasksUsingResources(self, names: list[str]) -> None:
-        for name in self._joints(names):
-            self._paths[name].killed.set()
-            self._paths[name] = _Path([0.0], [self._angle(name)], threading.Event())
+        """It ends the whole of each blocking call, and does nothing to `setAngles`."""
+        with self._lock:
+            for killed, joints in list(self._tasks.items()):
+                if set(joints) & set(self._joints(names)):
+                    del self._tasks[killed]
+                    self.motors.hold(joints)
+                    killed.set()
 
     def killAll(self) -> None:
         self.killTasksUsingResources(["Body"])
 
     def wakeUp(self) -> None:
-        self.awake = True
+        if not self._awake:
+            sleep(sum(fault.delay for fault in self._room.active("slow_waking")))
+        self._awake = True
         self.setStiffnesses("Body", 1.0)
 
     def rest(self) -> None:
         self.killAll()
-        self.awake = False
+        self.motors.hold(self._joints("Body"))
+        self._awake = False
         self.setStiffnesses("Body", 0.0)
 
     def robotIsWakeUp(self) -> bool:
@@ -143,18 +153,6 @@ class ALMotion:
     def _is_on(self, what: str, chain: str) -> bool:
         return all((what, part) not in self._off for part in _PARTS.get(chain, (chain,)))
 
-    def _angle(self, name: str) -> float:
-        path = self._paths[name]
-        return float(np.interp(monotonic(), path.times, path.angles))
-
-    def _joints(self, names: Names) -> list[str]:
-        chains = {"Body": list(self._limits), "Head": ["HeadYaw", "HeadPitch"]}
-        chains |= {f"{side}Arm": [n for n in self._limits if n[0] == side] for side in "LR"}
-        joints = [j for n in _listed(names) for j in chains.get(n, [n])]
-        if unknown := [name for name in joints if name not in self._limits]:
-            raise unknown_name("joint", unknown[0], self._limits)
-        return joints
-
     def _for_each(self, names: Names, values: float | list[float]) -> dict[str, float]:
         joints = self._joints(names)
         values = values if isinstance(values, list) else [values] * len(joints)
@@ -162,34 +160,30 @@ class ALMotion:
             raise ValueError(f"{len(joints)} joints need as many values, not {len(values)}")
         return dict(zip(joints, values, strict=True))
 
-    def _at_speed(
-        self, names: Names, angles: float | list[float], speed: float
-    ) -> dict[str, tuple[list[float], list[float]]]:
+    def _at_speed(self, names: Names, angles: float | list[float], speed: float) -> Moves:
+        motors = self.motors
         return {
-            name: ([abs(goal - self._angle(name)) / (speed * self._limits[name].speed)], [goal])
+            name: (
+                [abs(goal - motors.commanded(name)) / (speed * motors.limits[name].speed)],
+                [goal],
+            )
             for name, goal in self._for_each(names, angles).items()
         }
 
-    def _begin(self, moves: dict[str, tuple[list[float], list[float]]]) -> threading.Event:
-        for name, (_, goals) in moves.items():
-            joint = self._limits[name]
-            if any(abs(joint.clamp(goal) - goal) > _ROUNDING for goal in goals):
-                raise ValueError(f"{name} turns only from {joint.low} to {joint.high}")
-        now, killed = monotonic(), threading.Event()
-        # As on a robot, a limp joint stays put and nothing is said.
-        if not (moves := {name: move for name, move in moves.items() if self._stiffnesses[name]}):
-            killed.set()
-        for name, (offsets, goals) in moves.items():
-            times = [now, *(now + offset for offset in offsets)]
-            self._paths[name] = _Path(times, [self._angle(name), *goals], killed)
-        return killed
-
-    def _carry_out(self, moves: dict[str, tuple[list[float], list[float]]]) -> None:
-        self._begin(moves).wait(max((offsets[-1] for offsets, _ in moves.values()), default=0))
-
-
-def _listed(names: Names) -> list[str]:
-    return [names] if isinstance(names, str) else names
+    def _carry_out(self, moves: Moves) -> None:
+        killed = threading.Event()
+        with self._lock:
+            earlier = [task for task, joints in self._tasks.items() if moves.keys() & joints]
+            self._tasks[killed] = list(moves)
+        try:
+            while any(task in self._tasks for task in earlier) and not killed.wait(_CYCLE_S):
+                pass
+            with self._lock:
+                end = 0.0 if killed.is_set() else self.motors.begin(moves)
+            killed.wait(end - monotonic())
+        finally:
+            with self._lock:
+                self._tasks.pop(killed, None)
 
 
 def _rows(values: float | list[float] | list[list[float]], joints: int) -> list[list[float]]:

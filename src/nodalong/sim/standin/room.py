@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from nodalong.core.rig import Reading
 from nodalong.core.seeds import stream
-from nodalong.sim.faults import Fault, SensorFaults, faults_of, light_of, robot_delay
+from nodalong.sim.faults import Fault, FaultKind, SensorFaults, faults_of, light_of, robot_delay
 from nodalong.sim.figure import Listener
 from nodalong.sim.people.person import SimulatedPerson
 from nodalong.sim.people.script import PersonScript
@@ -33,6 +33,7 @@ VISITOR = PersonScript.model_validate(
         "screen": [{"press": "any"}],
     }
 )
+_SLOW = "slow_link", "slow_waking", "lagging_joints"
 _NEW_CLIENT_S = 10.0  # qi tells a server of no connection, so a call after such a silence is one.
 
 
@@ -73,7 +74,8 @@ class Room:
         faults: Sequence[Fault] = (),
     ) -> None:
         self._scripts, self._seed, self._faults = scripts, seed, faults
-        self._robot_rng = stream(seed, "faults", "robot")
+        self.rng = stream(seed, "faults", "robot")
+        self._waiting = False
         self._visit: RoomState | None = None
         self._called = -math.inf
         self._lock = threading.RLock()
@@ -81,12 +83,14 @@ class Room:
     def note_call(self) -> None:
         before, self._called = self._called, monotonic()
         if self._called - before > _NEW_CLIENT_S:
-            self._visit = None
+            self._visit, self._waiting = None, False
 
     def follow_trial(self, phase: object) -> None:
         """The people wait outside while a trial is set up, and come afresh as it starts."""
         with self._lock:
-            self._visit = RoomState((), self._seed, self._faults) if phase == "ready" else None
+            people = self._scripts if phase == "started" else ()
+            self._visit = None if phase == "ended" else RoomState(people, self._seed, self._faults)
+            self._waiting = phase == "ready"
 
     def rehearsal(self) -> RoomState:
         """One that no client sees, to pay for what is slow only the first time."""
@@ -102,17 +106,28 @@ class Room:
     def faults_of(self, sensor: str) -> SensorFaults:
         """Their times count from the start of each trial."""
         own, rng = faults_of(sensor, self._faults), stream(self._seed, "faults", sensor)
-        return SensorFaults(own, rng, lambda _: self._trial_time())
+        return SensorFaults(own, rng, lambda _: self.trial_time())
 
     def hinder_robot(self) -> None:
         """Be slow, or fail, as the robot's faults say."""
-        if (delay := robot_delay(self._faults, self._trial_time(), self._robot_rng)) is None:
+        if (delay := robot_delay(self._faults, self.trial_time(), self.rng)) is None:
             raise ValueError("a simulated fault")
         sleep(delay)
 
-    def _trial_time(self) -> float:
+    def planned(self, *kinds: FaultKind) -> list[Fault]:
+        return [fault for fault in self._faults if fault.kind in kinds]
+
+    def active(self, *kinds: FaultKind) -> list[Fault]:
+        """Those that strike now. What is slow from the start is slow between trials too."""
+        time = self.trial_time()
+        return [
+            f for f in self.planned(*kinds) if f.covers(max(time, 0) if f.kind in _SLOW else time)
+        ]
+
+    def trial_time(self) -> float:
+        """Negative between trials."""
         visit = self._visit
-        return visit.now if visit and visit.people else -1.0
+        return visit.now if visit and not self._waiting else -1.0
 
     def read(self, name: str, make: Callable[[RoomState], ClockedSensor]) -> Reading:
         """What that sensor shows now. `make` builds it, once for each visit."""

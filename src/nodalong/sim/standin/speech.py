@@ -1,37 +1,31 @@
-"""ALTextToSpeech, which takes its time in silence, and ALSpeechRecognition."""
+"""ALTextToSpeech, which takes its time in silence."""
 
 import re
 import threading
-from time import sleep
-from typing import Annotated
-
-from pydantic import Field
 
 from nodalong.core.actions import Say
 from nodalong.core.errors import unknown_name
-from nodalong.core.naoqi import LANGUAGES
-from nodalong.core.percepts import Heard, Observation
-from nodalong.sim.people.reactions import mentions
 from nodalong.sim.pepper.speech import speech_duration
-from nodalong.sim.sensors.percept_ears import SimulatedEars
 from nodalong.sim.standin.exposure import Fraction
 from nodalong.sim.standin.memory import ALMemory
-from nodalong.sim.standin.room import Room, RoomState
-from nodalong.sim.standin.subscribers import Subscribers
+from nodalong.sim.standin.room import Room
 
 _TAG = re.compile(r"\\(\w+)(?:=([^\\]*))?\\")
 _RANGES = {"emph": (0, 2), "rspd": (50, 400), "vct": (50, 200), "vol": (0, 100), "pau": (0, 30_000)}
 _OTHER_TAGS = ("rst", "mrk", "style")
-_HEARING_S = 0.1
+_LANGUAGES = (
+    "Arabic Brazilian Chinese Czech Danish Dutch English Finnish French German Greek Italian "
+    "Japanese Korean MandarinTaiwan Norwegian Polish Portuguese Russian Spanish Swedish Turkish"
+)
 
 
-class _Multilingual:
+class Multilingual:
     """A real robot has only the languages that were bought for it."""
 
     language = "English"
 
     def getAvailableLanguages(self) -> list[str]:
-        return sorted(set(LANGUAGES.values()))
+        return _LANGUAGES.split()
 
     def getLanguage(self) -> str:
         return self.language
@@ -40,12 +34,12 @@ class _Multilingual:
         self.language = self._installed(language)
 
     def _installed(self, language: str) -> str:
-        if language not in LANGUAGES.values():
+        if language not in self.getAvailableLanguages():
             raise unknown_name("language", language, self.getAvailableLanguages())
         return language
 
 
-class ALTextToSpeech(_Multilingual):
+class ALTextToSpeech(Multilingual):
     def __init__(self, room: Room, memory: ALMemory) -> None:
         self.speaking = False
         self._volume = 1.0
@@ -104,67 +98,3 @@ def _spoken(text: str) -> tuple[str, float]:
     if "\\" in (words := _TAG.sub("", text)):
         raise ValueError("a tag is not closed")
     return words, speech_duration(Say(words, speed=speed)) + pauses
-
-
-class ALSpeechRecognition(_Multilingual):
-    """The robot's word recogniser.
-
-    It hears the people's words, not their sound, and reports only its vocabulary.
-    """
-
-    def __init__(self, room: Room, memory: ALMemory) -> None:
-        self.vocabulary: list[str] = []
-        self.beeps = self.takes_eyes = True
-        self.subscribers = Subscribers(self._listen, _HEARING_S)
-        self._room, self._memory = room, memory
-        self._paused = self._spotting = False
-        self._faults = room.faults_of("ears")
-
-    def pause(self, paused: bool) -> None:
-        self._paused = paused
-
-    def setVocabulary(
-        self, vocabulary: Annotated[list[str], Field(min_length=1)], wordSpotting: bool
-    ) -> None:
-        if self.subscribers.names and not self._paused:
-            raise ValueError("the engine must be stopped or paused first")
-        self.vocabulary, self._spotting = vocabulary, wordSpotting
-
-    def removeAllContext(self) -> None:
-        self.vocabulary = []
-
-    def getAudioExpression(self) -> bool:
-        return self.beeps
-
-    def setAudioExpression(self, on: bool) -> None:
-        self.beeps = on
-
-    def setVisualExpression(self, on: bool) -> None:
-        self.takes_eyes = on
-
-    def getSubscribersInfo(self) -> list[list[str | float]]:
-        """Each one's name, period in milliseconds and precision."""
-        return [[name, round(1000 * _HEARING_S), 0.0] for name in self.subscribers.names]
-
-    def subscribe(self, name: str) -> None:
-        self.subscribers.add(name)
-
-    def unsubscribe(self, name: str) -> None:
-        self.subscribers.remove(name)
-
-    def _listen(self) -> None:
-        observation, delay = self._faults.apply(self._room.read("ears", _ears))
-        if self._paused or not isinstance(observation, Observation):
-            return
-        for heard in (each for each in observation.percepts if isinstance(each, Heard)):
-            sleep(delay)
-            if found := [phrase for phrase in self.vocabulary if mentions(heard.words, [phrase])]:
-                phrase = max(found, key=len)
-                phrase = f"<...> {phrase} <...>" if self._spotting else phrase
-                self._memory.raiseEvent("WordRecognized", [phrase, float(heard.confidence)])
-
-
-def _ears(visit: RoomState) -> SimulatedEars:
-    ears = SimulatedEars("ears", visit.people, visit.rng("ears"))
-    ears.read(visit.now)  # What was said before anyone listened is gone.
-    return ears

@@ -10,8 +10,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from nodalong.core import naoqi
-from nodalong.core.geometry import Camera
+from nodalong.core.geometry import Camera, Pose
 from nodalong.core.inbox import SensorEnded
 from nodalong.core.kinematics import on_head
 from nodalong.core.profile import RobotProfile
@@ -24,11 +23,19 @@ from nodalong.sim.standin.motion import ALMotion
 from nodalong.sim.standin.room import Room, RoomState
 
 _USES_OF_A_NAME = 6
-_OV5640 = 3
-# What each camera offers: resolutions, colour spaces and its highest rate.
-_MODES = {
-    naoqi.TOP_CAMERA: ((0, 1, 2, 3), (naoqi.YUV422, naoqi.RGB, naoqi.BGR), 30),
-    naoqi.DEPTH_CAMERA: ((0, 1), (naoqi.MILLIMETRES,), 20),
+# From the NAOqi 2.5 manual's pages on Pepper 1.8a, and its URDF.
+_OV5640, _XTION = 3, 4
+_TOP, _DEPTH = 0, 2
+_Y, _YUV422, _RGB, _BGR, _DISTANCE = 0, 9, 11, 13, 17
+_TOP_LENS_DEG, _DEPTH_LENS_DEG = 57.2, 58.0
+_DEPTH_MOUNT = Pose((0.05138, 0.039, 0.1194))
+# What each camera offers: each resolution's size and highest rate, and colour spaces.
+_MODES: dict[int, tuple[dict[int, tuple[int, int, int]], tuple[int, ...]]] = {
+    _TOP: (
+        {0: (160, 120, 30), 1: (320, 240, 30), 2: (640, 480, 30), 3: (1280, 960, 1)},
+        (_Y, _YUV422, _RGB, _BGR),
+    ),
+    _DEPTH: ({0: (160, 120, 20), 1: (320, 240, 20)}, (_DISTANCE,)),
 }
 
 
@@ -54,7 +61,7 @@ class ALVideoDevice:
         self._taken = 0.0
 
     def getCameraModel(self, camera: Literal[0, 2]) -> int:
-        return naoqi.XTION if camera == naoqi.DEPTH_CAMERA else _OV5640
+        return _XTION if camera == _DEPTH else _OV5640
 
     def getSubscribers(self) -> list[str]:
         return list(self._streams)
@@ -63,8 +70,8 @@ class ALVideoDevice:
         self, name: str, camera: int, resolution: int, space: int, rate: Annotated[int, Field(ge=1)]
     ) -> str:
         """As on a robot, a failure gives an empty handle."""
-        resolutions, spaces, fastest = _MODES.get(camera, ((), (), 0))
-        if resolution not in resolutions or space not in spaces or rate > fastest:
+        sizes, spaces = _MODES.get(camera, ({}, ()))
+        if resolution not in sizes or space not in spaces or rate > sizes[resolution][2]:
             return ""
         stream = _Stream(
             camera, self._lens(camera, resolution), space, rate, self._room.faults_of("camera")
@@ -79,10 +86,23 @@ class ALVideoDevice:
     def unsubscribe(self, handle: str) -> bool:
         return self._streams.pop(handle, None) is not None
 
+    def setResolution(self, handle: str, resolution: int) -> bool:
+        stream = self._stream(handle)
+        if offered := _MODES[stream.index][0].get(resolution, (0, 0, 0))[2] >= stream.rate:
+            with self._room.visit():  # For its lock: not in the middle of a frame.
+                stream.lens = self._lens(stream.index, resolution)
+        return offered
+
+    def setColorSpace(self, handle: str, space: int) -> bool:
+        stream = self._stream(handle)
+        if offered := space in _MODES[stream.index][1]:
+            with self._room.visit():
+                stream.space = space
+        return offered
+
     def getImageRemote(self, handle: str) -> Any:
         """The same frame comes again until the next is due."""
-        if (stream := self._streams.get(handle)) is None:
-            raise ValueError(f"{handle!r} is not subscribed")
+        stream = self._stream(handle)
         with self._room.visit():
             if (frame := int(monotonic() * stream.rate)) != stream.frame:
                 name = f"camera {stream.index} at {stream.lens.width}"
@@ -98,13 +118,17 @@ class ALVideoDevice:
                 stream.image = stream.coming.popleft()[1]
             return stream.image
 
+    def _stream(self, handle: str) -> _Stream:
+        if (stream := self._streams.get(handle)) is None:
+            raise ValueError(f"{handle!r} is not subscribed")
+        return stream
+
     def _lens(self, camera: int, resolution: int) -> Camera:
-        top = self._profile.camera
-        view, mount = 2 * math.atan(top.width / 2 / top.focal), top.pose
-        width, height = naoqi.RESOLUTIONS[resolution]
-        if camera == naoqi.DEPTH_CAMERA:  # The simulated camera's depth is half its size.
+        view, mount = math.radians(_TOP_LENS_DEG), self._profile.camera.pose
+        width, height, _ = _MODES[camera][0][resolution]
+        if camera == _DEPTH:  # The simulated camera's depth is half its size.
             width, height = 2 * width, 2 * height
-            view, mount = math.radians(naoqi.XTION_LENS_DEG), naoqi.DEPTH_MOUNT
+            view, mount = math.radians(_DEPTH_LENS_DEG), _DEPTH_MOUNT
         return Camera.with_field_of_view(width, height, view, mount)
 
     def _sensor(self, stream: _Stream, visit: RoomState) -> ClockedSensor:
@@ -114,7 +138,7 @@ class ALVideoDevice:
             self._taken = monotonic()
             return on_head(self._profile, stream.lens, self._motion.head_now())
 
-        depth = stream.index == naoqi.DEPTH_CAMERA
+        depth = stream.index == _DEPTH
         return SimulatedCamera("camera", visit.scene, camera, visit.rng("camera"), depth=depth)
 
 
@@ -131,6 +155,8 @@ def _pixels(frame: ColorFrame, space: int) -> Array:
 
     if frame.depth is not None:
         return frame.depth
-    if space == naoqi.YUV422:
+    if space == _Y:
+        return cv2.cvtColor(frame.color, cv2.COLOR_RGB2GRAY)
+    if space == _YUV422:
         return cv2.cvtColor(frame.color, cv2.COLOR_RGB2YUV_YUYV)
-    return frame.color if space == naoqi.RGB else frame.color[..., ::-1]
+    return frame.color if space == _RGB else frame.color[..., ::-1]
