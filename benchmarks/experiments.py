@@ -1,9 +1,11 @@
 """The statistics against R's answers, and their error rates and power in simulated studies.
 
     python -m benchmarks.experiments [DATA]
+    python -m benchmarks.experiments behaviour
 
 DATA/experiments holds public data sets, each as `data.csv` with R's `expected.json` (afex, emmeans,
 effectsize and psych), and `power/expected.json` (pwr). Without DATA, only the error rates are run.
+`behaviour` plants an effect in each habit of simulated people, and tells how much is measured.
 """
 
 import json
@@ -17,6 +19,7 @@ import msgspec
 import numpy as np
 
 import nodalong
+from nodalong.studies.simulated_talk import HABITS
 from nodalong.studies.statistics.anova import anova
 from nodalong.studies.statistics.sample import CellMeans
 
@@ -102,7 +105,24 @@ def false_alarms(sizes, cells, rounded):
     return ", ".join(f"{name} {count / NULL_STUDIES:.1%}" for name, count in rejected.items())
 
 
+def planted_behaviour():
+    with tempfile.TemporaryDirectory() as folder:
+        nodalong.init_study(folder, "conversation")
+        design = {"participants": 32, "trials": 2, "conditions": ["a", "b"]}
+        design |= {"protocol": "conversation", "dialog": "dialog.yaml"}
+        for name, habit in HABITS.items():
+            rehearsal = {"free_speech": name in ("talking_share", "interruptions")}
+            Path(folder, "study.yaml").write_text(json.dumps(design | {"rehearsal": rehearsal}))
+            (curve,) = nodalong.study_power(folder, {name: {"b": 1}}, pool=24, jobs=1).curves
+            (effect,) = curve.effects
+            print(f"{name}, whose habit has an SD of {abs(habit.sd)}: {curve.basis}")
+            print(f"  Power with 32 people is {effect.at_planned:.0%}. 80% needs {effect.needed}.")
+
+
 def main():
+    if sys.argv[1:] == ["behaviour"]:
+        planted_behaviour()
+        return
     for sizes, cells, rounded in ((16, 16), 2, False), ((16, 16), 2, True), ((12, 20), 4, False):
         kind = "answers from 1 to 7" if rounded else "normal scores"
         print(f"No effect, {sizes} people, {cells} levels, {kind}:", end=" ")

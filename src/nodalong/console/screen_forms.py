@@ -49,7 +49,7 @@ class ScreenForms:
             if not (isinstance(given, dict) and given.get("button") == 0):
                 self._end("They did not consent. Nothing was stored.")
             elif spec.forms.enrolment:
-                self._ask(spec.forms.enrolment, save)
+                self._ask(study.enrolment_forms(), save)
             else:
                 self._save(save, {})
 
@@ -61,8 +61,11 @@ class ScreenForms:
     def questions(self, participant: str, trial: int | None, version: str) -> None:
         """The self-report of a trial, or else the closing forms."""
         now = standing(self._desk.folder, participant)
-        forms = now.closing_due if trial is None else now.study.spec.forms.after_trial
-        if not forms:
+        whose = now.progress.participant
+        occasion = (
+            ("after_visit", whose) if trial is None else ("after_trial", whose, f"trial-{trial:02}")
+        )
+        if not (forms := now.study.forms(*occasion)) or (trial is None and not now.closing_due):
             raise InputError("no questionnaire is waiting")
         self._open(now.study)
 
@@ -83,6 +86,7 @@ class ScreenForms:
     def _open(self, study: Study) -> Study:
         if self._desk.busy:
             raise InputError("the screen is in use until the trial is over")
+        study.require_worded()
         self._page, self.enrolled = page_between_trials(study.rig), ""
         self._english = study.dialogs[study.spec.dialog].language.startswith("en")
         return study

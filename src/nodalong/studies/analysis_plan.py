@@ -6,6 +6,7 @@ from pydantic import BeforeValidator, Field
 
 from nodalong.files.strict import Strict
 from nodalong.files.yaml import validated
+from nodalong.rigs.conversing import LanguageModelEntry
 from nodalong.sim.people.populations import Population
 from nodalong.sim.people.script import PersonScript
 
@@ -48,6 +49,12 @@ class Rehearsal(Strict):
     )
     cast: tuple[PersonScript, ...] = Field(
         default=(), description="The participant, then any others. By default the rig's `people`."
+    )
+    free_speech: bool = Field(
+        default=False, description="Without a rig, whether to rehearse with a speech recogniser."
+    )
+    language_model: LanguageModelEntry | None = Field(
+        default=None, description="As in a scenario. The rig's own is never called in a rehearsal."
     )
     mishaps: Share = 0.0
     unmoved: Share = Field(

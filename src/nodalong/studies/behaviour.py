@@ -234,9 +234,9 @@ class BehaviourLog:
         return {name: united(stretches) for name, stretches in found.items()}
 
 
-def without_talk(trials: Sequence[TrialBehaviour]) -> None:
-    """If no trial has any start of speech, the rig cannot tell, and talk is unknown, not zero."""
-    if not any(trial.heard_voice for trial in trials):
+def without_talk(trials: Sequence[TrialBehaviour], hears_all_speech: bool) -> None:
+    """Talk is unknown, and not zero, if the rig listens only at times or never heard a voice."""
+    if not (hears_all_speech and any(trial.heard_voice for trial in trials)):
         for row in (row for trial in trials for row in trial.parts.values()):
             row["talking_share"] = None
 

@@ -40,6 +40,11 @@ class Measure(NamedTuple):
     part: str = ""
 
 
+def cells_each(spec: StudyFile) -> int:
+    """How many cells one person is compared across."""
+    return len(spec.within_conditions()) if spec.trials > 1 else 1
+
+
 def parts_of(dialogs: Iterable[Dialog]) -> list[str]:
     """The dialogs' parts, and their steps that have a name."""
     names: list[str] = []

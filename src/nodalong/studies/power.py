@@ -1,39 +1,27 @@
 """A study's power against its size, for the effects that are planted in it."""
 
-import logging
 from collections.abc import Sequence
-from functools import cache, partial
-from pathlib import Path
+from functools import cache
 
 import msgspec
 import numpy as np
 
-from nodalong.behaviors.dialog.dialog import Dialog
 from nodalong.core.errors import InputError
 from nodalong.core.seeds import stream
 from nodalong.core.value import Array
-from nodalong.records.study.entries import Slot
-from nodalong.rigs.building import build
-from nodalong.runtime.loop import run_trial
-from nodalong.runtime.parallel import run_all
-from nodalong.studies.behaviour import BehaviourLog, TrialBehaviour, without_talk
-from nodalong.studies.measures import Measure, Shifts, measures_of
+from nodalong.studies.behaviour_pool import behaviour_pools
+from nodalong.studies.measures import Measure, Shifts, cells_each, measures_of
 from nodalong.studies.schedules.allocation import stratum_sizes
-from nodalong.studies.schedules.schedule import pseudonym
-from nodalong.studies.simulated import SimulatedParticipant
 from nodalong.studies.statistics.anova import terms_of
 from nodalong.studies.statistics.power import StudySampler, normal_scores, power_at, resampled
 from nodalong.studies.statistics.sample import FactorLevels
 from nodalong.studies.study import Study
 from nodalong.studies.study_file import StudyFile
 
-log = logging.getLogger(__name__)
-
 TARGET = 0.8
 POOL = 60
 MOST_PEOPLE = 100_000
 _POINTS = 12
-_MOST_REPEATS = 4  # Trials in a cell beyond these are not simulated, which errs toward less power.
 
 
 class EffectPower(msgspec.Struct, frozen=True):
@@ -78,22 +66,22 @@ def power_curves(
     for name in shifts:
         if not any(factors_for(spec, measures[name])):
             raise InputError(f"{name} has only one condition in this design, and so no effect")
-    if (repeats := spec.trials // _cells_each(spec)) < 1:
+    if (repeats := spec.trials // cells_each(spec)) < 1:
         raise InputError("with fewer trials than conditions, nobody meets every condition")
     habits = {name: own for name, own in shifts.items() if measures[name].source == "behaviour"}
-    pools = _simulated_pools(study, habits, pool, min(repeats, _MOST_REPEATS), jobs)
+    pools = behaviour_pools(study, habits, pool, jobs)
     curves = []
     for name, own in shifts.items():
-        means = np.array(list(own.values())).reshape(-1, _cells_each(spec))
+        means = np.array(list(own.values())).reshape(-1, cells_each(spec))
         kept = np.full(len(means), 1 - dropout)
         if name in pools:
-            whole = [people[~np.isnan(people).any(axis=1)] for people in pools[name]]
-            if min(map(len, whole)) < 2:
-                raise InputError(f"the simulated rig gave no {name} in this dialog")
-            population, kept = resampled(whole), kept * [len(people) / pool for people in whole]
+            simulated = pools[name]
+            population, kept = resampled(simulated.groups), kept * simulated.measured
             basis = (
-                f"{pool} simulated people went through the dialog and the simulated perception. "
-                "Their habits and its errors are simulated, so real power may differ."
+                f"In {pool} simulated people, one SD of the habit moved the measure by "
+                f"{simulated.gain:.3g} (SE {simulated.gain_se:.2g}), and the measure's own SD was "
+                f"{simulated.sd:.3g}. The habits and the perception's errors are simulated, so "
+                "real power may differ."
             )
         else:
             shared = spec.rehearsal.correlation
@@ -107,10 +95,6 @@ def power_curves(
             PowerCurve(name, own, name in pools, dropout, spec.participants, *found, basis)
         )
     return curves
-
-
-def _cells_each(spec: StudyFile) -> int:
-    return len(spec.within_conditions()) if spec.trials > 1 else 1
 
 
 def _curve(
@@ -158,55 +142,3 @@ def _curve(
         for at, t in enumerate(terms)
     ]
     return sizes, effects
-
-
-def _simulated_pools(
-    study: Study, shifts: Shifts, people: int, repeats: int, jobs: int | None
-) -> dict[str, Array]:
-    """For each measure, its values (groups, people, cells), with NaN where it was not measured.
-
-    Everyone meets every cell twice with one seed, with the effects and without. The cells' means
-    without them are then made equal, so that chance differences in a small pool are no effect.
-    """
-    if not shifts:
-        return {}
-    log.info("Running %d simulated people through every condition", people)
-    run = partial(_person, study.folder.path.resolve(), study.dialogs, shifts, repeats)
-    everyone = list(run_all(run, range(1, people + 1), jobs=jobs))
-    without_talk([trial for trials in everyone for trial in trials])
-    pools = {}
-    for name in shifts:
-        values = np.array([[t.parts[""][name] for t in trials] for trials in everyone], dtype=float)
-        shaped = np.ma.masked_invalid(values).reshape(
-            people, -1, _cells_each(study.spec), 2, repeats
-        )
-        plain, planted = np.moveaxis(shaped.mean(axis=-1), -1, 0)
-        levelled = planted - (plain.mean(axis=0) - plain.mean())
-        pools[name] = np.ma.filled(levelled, np.nan).transpose(1, 0, 2)
-    return pools
-
-
-def _person(
-    path: Path, dialogs: dict[str, Dialog], shifts: Shifts, repeats: int, number: int
-) -> list[TrialBehaviour]:
-    """For each cell, the trials without the effects and then those with them."""
-    study, person = Study(path, dialogs), pseudonym(number)
-    spec, cells = study.spec, _cells_each(study.spec)
-
-    def trial(at: int, cell: str, repeat: int, own: Shifts) -> TrialBehaviour:
-        seed = int(stream(spec.seed, "power", person, str(at % cells), str(repeat)).integers(2**31))
-        slot = Slot("trial", 1, cell, 1, responds=True)
-        plan, watcher = study.plan(slot, seed, {}), BehaviourLog()
-        world = SimulatedParticipant(study, spec.seed, person, own).world(plan, slot)
-        setup = build(world.rig(), seed=seed, emotion=spec.infers_emotion, paced=False)
-        run_trial(setup, plan, None, [watcher])
-        return watcher.measure(plan.dialog, spec.analysis.least_seen)
-
-    trials, nothing = [], {name: dict[str, float]() for name in shifts}
-    for at, cell in enumerate(study.conditions):
-        plain = [trial(at, cell, repeat, nothing) for repeat in range(repeats)]
-        shifted = any(own[cell] for own in shifts.values())
-        trials += plain + (
-            [trial(at, cell, r, shifts) for r in range(repeats)] if shifted else plain
-        )
-    return trials

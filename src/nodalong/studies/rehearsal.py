@@ -51,7 +51,7 @@ def rehearse(
         raise InputError(f"{source.folder.path} is itself a rehearsal. Name the study.")
     design = msgspec.structs.replace(source.design, number=1, adopted_at=now())
     planted_effects(source.spec, effects := effects or source.spec.rehearsal.effects)
-    changes = {"cast": source.cast, "effects": effects}
+    changes = {"cast": source.cast, "effects": effects, "free_speech": source.hears_all_speech}
     rehearsal = source.spec.rehearsal.model_copy(update=changes).model_dump(mode="json")
     design.study = design.study | {"rig": None, "rehearsal": rehearsal}
     asked = msgspec.json.encode([design.study, design.dialogs, design.files, seed, fidelity])

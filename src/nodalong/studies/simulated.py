@@ -15,7 +15,7 @@ from nodalong.runtime.plan import Plan
 from nodalong.runtime.protocols.walk_up import WalkUp
 from nodalong.sim.faults import Fault
 from nodalong.sim.people.populations import Population
-from nodalong.sim.people.script import PersonScript, TraitSettings
+from nodalong.sim.people.script import PersonScript, ScreenRule, TraitSettings
 from nodalong.studies.analysis_plan import Rehearsal
 from nodalong.studies.forms import questions_in
 from nodalong.studies.measures import Shifts, measures_of, planted_effects
@@ -29,6 +29,7 @@ _FAULTS = (
     {"kind": "dropped_frames", "sensor": "camera"},
 )
 _GOLDEN = 0.6180339887  # Its multiples spread evenly, so each kind of person gets its share.
+_TOUCHING = (ScreenRule(press=("any",)),)
 _FOR_TALK: tuple[SensorName, ...] = ("camera", "ears")
 
 
@@ -60,7 +61,8 @@ class SimulatedParticipant:
             else:
                 gone = {"route": "absent"} if _ROUTES[drawn] == "absent" else {"stays": 8.0}
                 script = script.model_copy(update=gone)
-        return World([script, *others], faults, sensors)
+        talk = self._study.hears_all_speech, self._rehearsal.language_model
+        return World([script, *others], faults, sensors, *talk)
 
     def self_report(self, slot: Slot, seed: int) -> Answers:
         answers = self._answers("after_trial", slot, seed, stream(seed, "answers"))
@@ -122,7 +124,7 @@ class SimulatedParticipant:
             drawn = answers_to(plan.dialog, plan.seed, words)
             # In a walk-up, a guess is still answered truly, and they still go at the farewell.
             rules = (*script.reactions[:1], *drawn, *script.reactions[2:])
-            script = script.model_copy(update={"reactions": rules})
+            script = script.model_copy(update={"reactions": rules, "screen": _TOUCHING})
         traits = own.get("traits", TraitSettings())
         if "response_latency_s" in habits:
             traits = traits.model_copy(update={"reaction_time": habits["response_latency_s"]})

@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nodalong.behaviors.dialog.cases import alternatives
 from nodalong.behaviors.dialog.dialog import Dialog, walk
 from nodalong.behaviors.dialog.markup import marked, unmarked
-from nodalong.behaviors.dialog.steps import AskStep
+from nodalong.behaviors.dialog.steps import AskOpenStep, AskStep
+from nodalong.behaviors.dialog.survey import needs_free_speech
 from nodalong.behaviors.dialog.text import filled, is_question, sentences
 from nodalong.core.seeds import stream
 from nodalong.sim.people.script import Reaction, Response
@@ -47,6 +49,7 @@ _MOVEMENTS: dict[str, Response] = {
     "confused": "tilt",
     "disengaged": "look_away",
 }
+_USUAL_WORDS = 8
 _FILLER = "that is how it seems to me when I think about it"
 
 
@@ -58,17 +61,13 @@ def answers_to(dialog: Dialog, seed: int, words: int | None) -> list[Reaction]:
     """
     rules = []
     for place in walk(*dialog.roots()):
-        if not place.step.kind.startswith("ask"):
-            continue
-        rng = stream(seed, "answer", place.path)
-        if isinstance(place.step, AskStep):
-            replies = list(_replies(place.step, dialog, rng, words))
-            wordings = place.step.ask + place.step.again
+        step, rng = place.step, stream(seed, "answer", place.path)
+        if isinstance(step, AskStep):
+            replies, wordings = list(_replies(step, dialog, rng, words)), step.ask + step.again
+        elif isinstance(step, AskOpenStep):
+            replies, wordings = [((), _own_words(step, rng, words))], step.ask_open + step.again
         else:
-            replies, wordings = (
-                [((), _padded("well", words or 8))],
-                getattr(place.step, place.step.kind),
-            )
+            continue
         for phrase, asking in filter(None, (_cue_of(w, dialog.language) for w in wordings)):
             for at, (do, say) in enumerate(replies):
                 times = 2 if at < len(replies) - 1 else None
@@ -78,7 +77,8 @@ def answers_to(dialog: Dialog, seed: int, words: int | None) -> list[Reaction]:
     # One question may hold the words of another.
     rules.sort(key=lambda rule: -len(rule.hears[0]))
     other: Response = "nod" if stream(seed, "answer").random() < _YES_SHARE else "shake"
-    return [*rules, Reaction(question=True, do=(other,))]
+    remark = _padded("well", words or _USUAL_WORDS) if words or needs_free_speech(dialog) else None
+    return [*rules, Reaction(question=True, do=(other,), say=remark)]
 
 
 def habitual(habits: Mapping[str, float], seed: int) -> list[Reaction]:
@@ -123,6 +123,14 @@ def _replies(
                 (_MOVEMENTS[name],),
                 _padded(phrases[0], words or 1) if spoken and phrases else None,
             )
+
+
+def _own_words(step: AskOpenStep, rng: np.random.Generator, words: int | None) -> str:
+    if step.words:
+        return _padded(alternatives(list(step.words)[rng.integers(len(step.words))])[0], words or 1)
+    if step.pick:
+        return "My name is Alex" if step.pick == "name" else str(rng.integers(1, 10))
+    return _padded("well", words or _USUAL_WORDS)
 
 
 def _padded(answer: str, words: int) -> str:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from nodalong.behaviors.dialog.dialog import Dialog
+from nodalong.behaviors.dialog.survey import needs_free_speech
 from nodalong.core.errors import DamagedFileError, InputError
 from nodalong.core.seeds import stream
 from nodalong.files.models import load_model
@@ -13,7 +14,7 @@ from nodalong.files.yaml import validated
 from nodalong.records.dates import now
 from nodalong.records.study.entries import Design, Ledger, Participant, Slot, VisitLog
 from nodalong.records.study.folder import StudyFolder
-from nodalong.rigs.rig_file import RigFile
+from nodalong.rigs.rig_file import SENSOR_KINDS, RigFile
 from nodalong.runtime.plan import Plan
 from nodalong.runtime.protocols.walk_up import WalkUp
 from nodalong.sim.people.script import PersonScript
@@ -66,6 +67,18 @@ class Study:
     def cast(self) -> tuple[PersonScript, ...]:
         """The simulated participant and any others, where the user has scripted them."""
         return self.spec.rehearsal.cast or (self.rig.people if self.rig else ())
+
+    @cached_property
+    def hears_all_speech(self) -> bool:
+        """As against only listed words, and only while the robot waits for an answer."""
+        if any(map(needs_free_speech, self.dialogs.values())):
+            return True
+        if rig := self.rig:
+            kinds = {sensor.kind for sensor in rig.sensors.values()}
+            others = kinds - SENSOR_KINDS.keys() or "bridge" in kinds  # Another lab's may listen.
+            spotting = kinds & {"pepper-words", "simulated-ears"}
+            return bool(rig.recogniser or (others and not spotting))
+        return bool(self.spec.rehearsal.free_speech)
 
     def group_of(self, order: list[str]) -> str:
         """The between levels of someone who has these conditions."""

@@ -58,7 +58,7 @@ class StudyData:
 
     def keep_readings(self, readings: list[TrialReading]) -> None:
         """One for each of `trials`."""
-        without_talk([reading.behaviour for reading in readings])
+        without_talk([reading.behaviour for reading in readings], self.study.hears_all_speech)
         for (person, take), reading in zip(self.trials, readings, strict=True):
             key = person.id, take.slot.number
             self.behaviour[key], self._started_utc[key] = reading

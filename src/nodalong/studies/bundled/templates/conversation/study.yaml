@@ -54,14 +54,14 @@ forms:                # `nodalong study form` lists the bundled ones.
         check: {text: "To show that you are reading, choose 2.", expect: 2}
 
 analysis:
-  primary: [enjoyment, nods_per_min]    # Every other measure is reported as exploratory.
+  primary: [enjoyment, distance_m]    # Every other measure is reported as exploratory.
   hypotheses:
-    - People enjoy talking with the lively robot more.
-    - People nod more when the topic is travel.
+    - People enjoy talking with the lively robot more, and about travel more.
+    - People stand closer to the lively robot.
   dropout: 0.1
 
 rehearsal:
   people: {typical: 6, shy: 1, expressive: 1}
   effects:            # In SDs. `study power` assumes these, and `study rehearse` plants them.
-    enjoyment: {lively: 1.0}
-    nods_per_min: {travel: 1.5}
+    enjoyment: {lively: 1.0, travel: 0.6}
+    distance_m: {lively: -1.2}
