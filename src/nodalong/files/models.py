@@ -3,6 +3,7 @@
 import hashlib
 import io
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -68,6 +69,13 @@ def load_model(path: Path) -> ModelFile:
         raise
     except Exception as error:  # zipfile and NumPy let through whatever a damaged header causes.
         raise InputError(f"{path} is not a nodalong model file, or is damaged") from error
+
+
+def is_taught(path: Path) -> bool:
+    """Whether `teach` made this model. What cannot be read is left for its loader to refuse."""
+    with suppress(InputError):
+        return load_model(path).card.method == TAUGHT
+    return False
 
 
 def shipped_model(name: str) -> ModelFile:

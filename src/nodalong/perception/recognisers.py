@@ -6,7 +6,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from nodalong.core.errors import InputError
-from nodalong.files.models import load_model, shipped_model
+from nodalong.files.models import TAUGHT, load_model, shipped_model
 from nodalong.perception.emotion import (
     DEFAULT_FACE,
     DEFAULT_GAIT,
@@ -64,6 +64,10 @@ def load_recogniser(path: Path) -> Recogniser[Any]:
         return default_pose()
     model = load_model(path)
     method = model.card.method
+    if method == TAUGHT:
+        raise InputError(
+            f"{path} finds cues, and judges no emotion. List it under a rig's `detectors`."
+        )
     if (recogniser := recogniser_class(method)) is None:
         raise InputError(
             f"{path} was fitted by {method!r}, which is not an installed way to judge emotion. "

@@ -9,12 +9,22 @@ from nodalong.core.errors import InputError, NodalongError, unknown_name
 from nodalong.files.python import defined_in
 
 
+def is_model(reference: str) -> bool:
+    """Whether this names a model file, which can be a detector, and not code."""
+    is_code = reference.rpartition(":")[2].isidentifier()
+    return reference.lower().endswith(".npz") or (Path(reference).is_absolute() and not is_code)
+
+
 def check_name(reference: str, role: str, built_in: Iterable[str]) -> None:
+    if role == "detector" and is_model(reference):
+        return
     if ":" not in reference and reference not in (installed := _installed(role).names):
         raise unknown_name(role, reference, [*built_in, *installed, "FILE.py:NAME"])
 
 
 def within(reference: str, folder: Path) -> str:
+    if is_model(reference):
+        return str(folder / Path(reference).expanduser())
     file, colon, name = reference.rpartition(":")
     return f"{folder / Path(file).expanduser()}:{name}" if colon else reference
 
@@ -26,7 +36,7 @@ def find(reference: str, role: str, built_in: Iterable[str] = ()) -> Any:
     if not colon:
         return _installed(role)[name].load()
     if not (path := Path(file)).is_file():
-        raise InputError(f"there is no file {path}, which the rig names for a {role}")
+        raise InputError(f"there is no file {path}, which is named for a {role}")
     defined = defined_in(path)
     if name not in defined:
         raise unknown_name(f"{role} in {path.name}", name, (n for n in defined if n[0] != "_"))

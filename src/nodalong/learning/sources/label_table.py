@@ -18,29 +18,29 @@ from nodalong.records.readers import ReadOptions
 
 log = logging.getLogger(__name__)
 
-_FILE = ("file", "filename", "path", "filepath", "recording", "clip", "image")
+FILE_COLUMNS = ("file", "filename", "path", "filepath", "recording", "clip", "image")
 _FURTHER = ("thermal", "face", "voice")  # Columns for the same example's other files.
 _LABEL = ("label", "emotion", "class")
 _PEOPLE = ("person", "participant", "subject", "walker", "speaker", "actor")
-_PERSON = (*_PEOPLE, *(f"{name}_id" for name in _PEOPLE))
+PERSON_COLUMNS = (*_PEOPLE, *(f"{name}_id" for name in _PEOPLE))
 
 
 def from_label_table(
     path: Path, label: str | None, person: str | None, options: ReadOptions, cropped: bool
 ) -> tuple[list[Example], list[Path]]:
     """The examples, and their files. `label` names the label's column, and `person` a pattern."""
-    table = read_table(path, (*_FILE, *_LABEL, *_PERSON))
-    if table.find(*_FILE) is None:
+    table = read_table(path, (*FILE_COLUMNS, *_LABEL, *PERSON_COLUMNS))
+    if table.find(*FILE_COLUMNS) is None:
         raise InputError(
             f"{path} is not a table of labels, which has the columns file, label and person. "
             "Give such a table, or a folder with a folder for each label."
         )
-    file, answer = table.index(*_FILE), table.index(*([label] if label else _LABEL))
-    baseline, who = table.find("baseline"), table.find(*_PERSON)
+    file, answer = table.index(*FILE_COLUMNS), table.index(*([label] if label else _LABEL))
+    baseline, who = table.find("baseline"), table.find(*PERSON_COLUMNS)
     columns = [i for i in (file, *map(table.find, _FURTHER)) if i is not None]
     examples, files = [], []
     listed: dict[tuple[Path, ...], tuple[int, str, str]] = {}
-    find = partial(_paths, table, cache(_by_spelling))
+    find = path_finder(table)
     for line, cells in table.rows():
         if not _is_given(given := label_of(cells[answer])):
             examples.append(Example(cells[file], "", None, Episode))
@@ -66,6 +66,11 @@ def from_label_table(
 
 def label_table_in(folder: Path) -> Path | None:
     return next((p for p in sorted(folder.glob("*.*")) if p.name.lower() == LABEL_TABLE), None)
+
+
+def path_finder(table: Table) -> Callable[[int, list[str]], list[Path]]:
+    """Gives the files that some cells of a line name."""
+    return partial(_paths, table, cache(_by_spelling))
 
 
 def _paths(

@@ -1,0 +1,1 @@
+"""Learning a cue from a few labelled examples."""

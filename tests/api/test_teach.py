@@ -1,0 +1,163 @@
+"""Teaching a cue, and using it on files, live and in scenarios. The people are simulated."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import nodalong
+from nodalong import InputError
+from nodalong.core.geometry import Camera, Pose
+from nodalong.core.percepts import Body, Face, Observation
+from nodalong.core.samples import ColorFrame
+from nodalong.core.skeleton import PARENTS, Joint
+from nodalong.files.tables import write_table
+from nodalong.records.elan import Annotation, write_elan
+from nodalong.rigs.detectors import open_detector
+from nodalong.sim.people.person import SimulatedPerson
+from nodalong.sim.people.script import PersonScript
+from tests.api.test_analyze import ROBOT, in_empty_folder, table  # noqa: F401
+
+LABELS = {"wave": "hand.wave", "raise_hand": "hand.raise", "nod": "none"}
+TIMES = (np.arange(90) / 15).tolist()
+
+
+def mover(kind, seed):
+    script = PersonScript(route="stand", population="still", reactions=[{"at": 1, "do": kind}])
+    person = SimulatedPerson(script, seed, ROBOT)
+    return person, next(act for act in person.acts(9) if act.kind == kind)
+
+
+def clip(path, kind, seed, mirrored=False):
+    person, act = mover(kind, seed)
+    joints = np.array([person.posture(time).joints for time in TIMES])
+    names = [joint.name for joint in Joint]
+    if mirrored:
+        joints[..., 1] *= -1
+        names = [
+            n.replace("Left", "?").replace("Right", "Left").replace("?", "Right") for n in names
+        ]
+    rows = np.c_[TIMES, joints.reshape(len(TIMES), -1)].round(3).tolist()
+    write_table(path, ["time_s", *(f"{name}_{axis}" for name in names for axis in "XYZ")], rows)
+    return act
+
+
+@pytest.fixture(scope="module")
+def taught(tmp_path_factory):
+    folder, rows = tmp_path_factory.mktemp("taught"), []
+    for seed in range(5):
+        for kind, label in LABELS.items():
+            act = clip(folder / f"{kind}{seed}.csv", kind, seed)
+            rows.append([f"{kind}{seed}.csv", label, f"P{seed}", act.time, act.end])
+    write_table(folder / "labels.csv", ["file", "label", "person", "start_s", "end_s"], rows)
+    return nodalong.teach(folder, folder / "hands.model", simulated=True)
+
+
+def test_a_raised_hand_is_above_the_head_and_bones_keep_their_lengths():
+    person, act = mover("raise_hand", 3)
+    down, up = (person.posture(time).joints for time in (0.5, (act.time + act.end) / 2))
+    hands = [Joint.HandLeft, Joint.HandRight]
+    assert down[hands, 2].max() < down[Joint.SpineMid, 2] < up[Joint.Head, 2] < up[hands, 2].max()
+    lengths = [np.linalg.norm(each - each[list(PARENTS)], axis=1) for each in (down, up)]
+    assert lengths[1] == pytest.approx(lengths[0], abs=0.005)
+
+
+def test_taught_cues_are_found_in_strangers_with_either_hand(taught, tmp_path):
+    assert (taught.cues, taught.left_out) == (("hand.raise", "hand.wave"), "people")
+    assert all(score.examples == 5 and score.f1 >= 0.75 for score in taught.scores.values())
+    acts = {k: clip(tmp_path / f"in/{k}.csv", k, 20, mirrored=k == "wave") for k in LABELS}
+    nodalong.analyze("in", "out", model=taught.model)
+    found = {Path(row["file"]).stem: row for row in table("cues")}
+    assert [row["cue"] for row in table("cues")] == ["hand.raise", "hand.wave"]
+    for kind, row in found.items():
+        span = float(row["start_s"]), float(row["end_s"])
+        assert span == pytest.approx((acts[kind].time, acts[kind].end), abs=0.7)
+
+
+def test_a_table_of_meanings_uses_a_taught_cue(taught):
+    Path("wave.scenario.yaml").write_text(f"""
+dialog: greeting
+model: {taught.model}
+settings: {{interpreter: {{meanings: {{rules: [{{means: agree, when: hand.wave}}]}}}}}}
+people: [{{route: stand, stop: 2.2, population: still, reactions: [{{question: true, do: wave}}]}}]
+expect:
+  - {{cue: hand.wave, after: wave, within: 1}}
+  - no_cue: hand.raise
+  - said: glad
+""")
+    (scenario,) = nodalong.run_scenarios(["wave.scenario.yaml"], seeds=1, jobs=1).scenarios
+    assert scenario.passed == 1, scenario
+
+
+def test_a_live_rig_must_be_able_to_see_a_taught_cue(taught):
+    with pytest.raises(InputError, match="no sensor of this rig can give any"):
+        nodalong.run(model=taught.model)
+    Path("rig.yaml").write_text("sensors: {body: simulated-kinect}")
+    from nodalong.api.live import RunConfiguration, plan_for
+
+    plan, rig = plan_for(None, "conversation", None, 0), nodalong.load_rig("rig.yaml")
+    setup = RunConfiguration(plan, rig, False, taught.model, False).open(paced=False)
+    setup.release()
+    assert [detector.cues for detector in setup.detectors] == [taught.cues]
+
+
+def test_a_webcams_skeleton_goes_to_the_face_on_it(taught, monkeypatch):
+    person, _ = mover("wave", 20)
+
+    class Decoder:
+        def decode(self, frame):
+            return [Body(frame.time, 1, person.posture(frame.time).joints)]
+
+    monkeypatch.setattr("nodalong.perception.body.decoder.BodyDecoder", Decoder)
+    detector, found = open_detector(str(taught.model), from_colour=True), []
+    for time in TIMES:
+        places = {4: (1.0, 1.0, 1.5), 7: person.state(time).position}
+        faces = tuple(Face(time, number, place, 0, 0, 0, 0) for number, place in places.items())
+        frame = ColorFrame("eye", time, Camera(1, 1, 1, (0, 0), Pose()), np.zeros((1, 1, 3)))
+        found += detector.add_to(Observation("eye", time, faces), frame).percepts[2:]
+    assert [(each.person, each.cue, each.ongoing) for each in found] == [
+        (7, "hand.wave", True),
+        (7, "hand.wave", False),
+    ]
+
+
+def test_a_cue_of_the_face_is_taught_from_elan_files(tmp_path):
+    def circling(name, start):
+        angles = [(0.2 * math.sin(9 * t), 0.2 * math.cos(9 * t)) for t in TIMES]
+        rows = [
+            [t, 700, *(a * (start < t < start + 2) for a in pair), 0]
+            for t, pair in zip(TIMES, angles, strict=True)
+        ]
+        write_table(
+            tmp_path / name, ["timestamp", "pose_Tz", "pose_Rx", "pose_Ry", "pose_Rz"], rows
+        )
+
+    for name, start in ("a", 0.7), ("b", 3), ("c", 2):
+        circling(f"{name}.csv", start)
+        tiers = {"head": [Annotation(start, start + 2, "Circling"), Annotation(5.5, 5.8, "cough")]}
+        write_elan(tmp_path / f"{name}.eaf", tiers, name, video=Path(f"{name}.csv"))
+    result = nodalong.teach(["a.eaf", "b.eaf"], "m.npz", names={"circling": "head.circle"})
+    assert (result.part, result.people) == ("face", 2)
+    nodalong.analyze("c.csv", "out", model="m.npz")
+    (row,) = (row for row in table("cues") if row["cue"] == "head.circle")
+    assert (float(row["start_s"]), float(row["end_s"])) == pytest.approx((2, 4), abs=0.3)
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ("a.csv,wave,,", "line 2: 'wave' cannot be a cue"),
+        ("a.csv,none,,", "no example of a cue"),
+        ("gone.csv,hand.wave,,", "there is no file"),
+        ("a.csv,hand.wave,3,1", "before its start"),
+        ("a.csv,hand.wave,1,3\na.csv,hand.wave,100,103", "needs two examples or more, and has 1"),
+    ],
+)
+def test_bad_labels_are_refused(tmp_path, rows, message):
+    clip(tmp_path / "a.csv", "wave", 0)
+    Path("labels.csv").write_text(f"file,label,start_s,end_s\n{rows}\n")
+    with pytest.raises(InputError, match=message):
+        nodalong.teach("labels.csv", "m.npz")
+    with pytest.raises(InputError, match="is never replaced"):
+        nodalong.teach("labels.csv", "a.csv")
