@@ -1,18 +1,30 @@
 """Expectations: what a participant should notice in a run."""
 
 import math
-from typing import NamedTuple, Self
+from typing import Annotated, NamedTuple, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
-from nodalong.core.cues import CUE_KINDS, CueKind
-from nodalong.files.strict import Strict, folded
+from nodalong.core.cues import CUE_KINDS, is_own_cue
+from nodalong.core.errors import unknown_name
+from nodalong.files.strict import Strict, folded, spelled
 from nodalong.scenarios.history import History
 from nodalong.sim.people.arms import LIFTS
 from nodalong.sim.people.script import Several, Words
 
 _EVENTS = ("said", "cut_off", "gesture", "cue")
 _CHECKS = (*_EVENTS, "never_said", "no_cue", "in_order", "outcome", "variables")
+
+
+def _cue(name: str) -> str:
+    if is_own_cue(name.lower()):
+        return name.lower()
+    if (kind := spelled(name, CUE_KINDS)) not in CUE_KINDS:
+        raise ValueError(f"{unknown_name('cue', name, CUE_KINDS)}, or a taught one like hand.wave")
+    return kind
+
+
+CueName = Annotated[str, AfterValidator(_cue), Field(examples=list(CUE_KINDS))]
 
 
 class Violation(NamedTuple):
@@ -34,8 +46,8 @@ class Expectation(Strict):
         default=(), description="It breaks off a sentence with these words."
     )
     gesture: Several[Words] = ()
-    cue: Several[CueKind] = Field(default=(), description="It sees the partner do this.")
-    no_cue: Several[CueKind] = ()
+    cue: Several[CueName] = Field(default=(), description="It sees the partner do this.")
+    no_cue: Several[CueName] = ()
     outcome: Several[Words] = ()
     variables: dict[str, str] = Field(default={}, description="The dialog ends with these values.")
 

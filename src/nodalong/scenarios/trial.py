@@ -7,12 +7,14 @@ from pathlib import Path
 import msgspec
 
 from nodalong.core.truth import TrueAct
+from nodalong.files.models import is_taught
 from nodalong.perception.appraisal import EmotionEstimator
 from nodalong.perception.pipeline import Perception
 from nodalong.perception.recognisers import default_gait, load_recogniser
 from nodalong.records.recording.reader import Recording
 from nodalong.records.recording.writer import Recorder
-from nodalong.rigs.building import simulate
+from nodalong.rigs.building import build
+from nodalong.rigs.detectors import with_model
 from nodalong.rigs.rig_file import Fidelity
 from nodalong.runtime.loop import Watcher, run_trial
 from nodalong.runtime.plan import Plan
@@ -74,13 +76,14 @@ def _simulate(
     settings = file.settings
     if "longest_trial_s" not in settings.model_fields_set:
         settings = settings.model_copy(update={"longest_trial_s": _LONGEST_RUN_S})
-    appraiser = None
-    if scenario.model or {"kinect", "microphone"} & set(world.sensors):
-        appraiser = EmotionEstimator(
-            load_recogniser(scenario.model) if scenario.model else default_gait()
-        )
+    appraiser, judged = None, {"kinect", "microphone"} & set(world.sensors)
+    if scenario.model and is_taught(scenario.model) and not file.sensors:
+        world = dataclasses.replace(world, sensors=[*dict.fromkeys([*world.sensors, "kinect"])])
+    rig, model = with_model(world.rig(fidelity), scenario.model)
+    if model or judged:
+        appraiser = EmotionEstimator(load_recogniser(Path(model)) if model else default_gait())
     plan = Plan(scenario.dialog, file.protocol, settings, seed)
-    run_trial(simulate(world, seed, fidelity, appraiser), plan, recording, [history])
+    run_trial(build(rig, seed=seed, appraiser=appraiser, paced=False), plan, recording, [history])
 
 
 def _replay(scenario: Scenario, recording: Recording, history: History, out: Path | None) -> None:
