@@ -10,10 +10,11 @@ from nodalong.api.live import rig_for
 from nodalong.behaviors.dialog.dialog import Dialog
 from nodalong.behaviors.dialog.loading import load_dialog
 from nodalong.core.errors import InputError
+from nodalong.files.models import is_taught
 from nodalong.files.output import OutputFolder
 from nodalong.hardware.system_voice import system_voice
 from nodalong.perception.recognisers import load_recogniser
-from nodalong.rigs.building import detectors_of
+from nodalong.rigs.detectors import detectors_of, with_model
 from nodalong.rigs.devices import profile_of, require_suited
 from nodalong.rigs.doctor.check import Check, failed, judged
 from nodalong.rigs.doctor.conversation import check_conversation
@@ -69,6 +70,9 @@ def _check_files(dialog: Dialog, rig: RigFile, model: Path | str | None) -> Iter
     except InputError as error:
         yield failed("dialog", error, "Change the dialog to suit this robot.")
     try:
+        if model and is_taught(Path(model)):
+            taught, model = model, None
+            rig, _ = with_model(rig, taught)
         for name, detector in zip(rig.detectors, detectors_of(rig), strict=True):
             yield Check("detector", "ok", f"{Path(name).name} gives {', '.join(detector.cues)}")
     except InputError as error:

@@ -17,7 +17,8 @@ from nodalong.files.yaml import validated
 from nodalong.hardware.keyboard import APPROVAL_HELP, HELP, take_keys
 from nodalong.perception.appraisal import EmotionEstimator
 from nodalong.perception.recognisers import load_recogniser
-from nodalong.rigs.building import build, detectors_of
+from nodalong.rigs.building import build
+from nodalong.rigs.detectors import detectors_of, with_model
 from nodalong.rigs.devices import require_suited
 from nodalong.rigs.participant import participant
 from nodalong.rigs.rig_file import RigFile, rig_from
@@ -64,7 +65,7 @@ def rig_for(
     return chosen.showing(dialog) if rig is None else chosen
 
 
-@dataclass(frozen=True)
+@dataclass
 class RunConfiguration:
     """A plan and a rig that are known to suit each other."""
 
@@ -75,6 +76,7 @@ class RunConfiguration:
     aloud: bool
 
     def __post_init__(self) -> None:
+        self.rig, self.model = with_model(self.rig, self.model)
         if self.model and self.emotion is False:
             raise InputError("--model names a way to infer emotion, and --no-emotion forbids it")
         require_suited(self.plan.dialog, self.rig)
@@ -82,7 +84,9 @@ class RunConfiguration:
         for rule in self.plan.settings.interpreter.meanings.rules:
             for sign in filter(is_own_cue, rule.when + rule.unless):
                 if not detected:
-                    raise InputError(f"the meanings use {sign}, and the rig has no `detectors`")
+                    raise InputError(
+                        f"the meanings use {sign}, and the rig has no `detectors` or taught --model"
+                    )
                 if sign not in detected:
                     raise unknown_name("cue of the rig's detectors", sign, detected)
 

@@ -18,8 +18,8 @@ from nodalong.hardware.system_voice import VoicedRobot, system_voice
 from nodalong.perception.appraisal import EmotionEstimator
 from nodalong.perception.pipeline import Perception
 from nodalong.perception.recognisers import RecogniserSet
-from nodalong.rigs import parts
 from nodalong.rigs.conversing import EXTERNAL, gives_sound
+from nodalong.rigs.detectors import detectors_of
 from nodalong.rigs.devices import open_lsl, open_robot, open_sensor, pose_of, profile_of
 from nodalong.rigs.rig_file import (
     COLOUR_KINDS,
@@ -33,7 +33,6 @@ from nodalong.rigs.rig_file import (
 )
 from nodalong.rigs.screen import open_screen
 from nodalong.rigs.simulator import MirroredRobot, SensorMount, Simulator, usual_stand
-from nodalong.runtime.detectors import CheckedDetector
 from nodalong.runtime.setup import Setup
 from nodalong.sim.faults import with_faults, with_robot_faults
 from nodalong.sim.people.script import PersonScript
@@ -153,10 +152,6 @@ def sensor_for(name: str, entry: SensorEntry, simulator: Simulator, robot: Robot
     if entry.simulated:
         return simulator.sensor(name, _kind(entry), _stand(entry, simulator.robot.profile))
     return open_sensor(name, entry, robot)
-
-
-def detectors_of(rig: RigFile) -> list[CheckedDetector]:
-    return [CheckedDetector(parts.make(name, "detector"), name) for name in rig.detectors]
 
 
 def _refuse_simulated_models(panel: RecogniserSet) -> None:
