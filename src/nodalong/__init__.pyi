@@ -1,3 +1,4 @@
+from .api.agreement import agreement as agreement
 from .api.analyze import analyze as analyze
 from .api.assets import assets as assets
 from .api.bridge import bridge as bridge
@@ -45,6 +46,7 @@ from .api.study import run_visit as run_visit
 from .api.study import study_status as study_status
 from .api.study import withdraw as withdraw
 from .api.study import write_form as write_form
+from .api.teach import teach as teach
 from .behaviors.dialog.dialog import Dialog as Dialog
 from .behaviors.dialog.loading import load_dialog as load_dialog
 from .behaviors.dialog.stage import ComputeError as ComputeError

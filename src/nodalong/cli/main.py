@@ -14,6 +14,7 @@ from nodalong.core.errors import NodalongError
 # The modules of `cli/commands`, under the headings and in the order that `--help` shows.
 SECTIONS = {
     "Try it": ("demo", "run", "analyze"),
+    "Code videos": ("coding",),
     "Write and test a dialog": ("scenarios", "dialogs", "replay", "export"),
     "Run a study": ("study", "schedule", "stats", "console"),
     "Go live": ("assets", "doctor", "standin", "bridge", "calibrate"),
