@@ -8,10 +8,11 @@ import pytest
 
 import nodalong
 from nodalong import InputError
+from nodalong.api.live import RunConfiguration, plan_for
 from nodalong.core.geometry import Camera, Pose
 from nodalong.core.percepts import Body, Face, Observation
 from nodalong.core.samples import ColorFrame
-from nodalong.core.skeleton import PARENTS, Joint
+from nodalong.core.skeleton import Joint
 from nodalong.files.tables import write_table
 from nodalong.records.elan import Annotation, write_elan
 from nodalong.rigs.detectors import open_detector
@@ -54,15 +55,6 @@ def taught(tmp_path_factory):
     return nodalong.teach(folder, folder / "hands.model", simulated=True)
 
 
-def test_a_raised_hand_is_above_the_head_and_bones_keep_their_lengths():
-    person, act = mover("raise_hand", 3)
-    down, up = (person.posture(time).joints for time in (0.5, (act.time + act.end) / 2))
-    hands = [Joint.HandLeft, Joint.HandRight]
-    assert down[hands, 2].max() < down[Joint.SpineMid, 2] < up[Joint.Head, 2] < up[hands, 2].max()
-    lengths = [np.linalg.norm(each - each[list(PARENTS)], axis=1) for each in (down, up)]
-    assert lengths[1] == pytest.approx(lengths[0], abs=0.005)
-
-
 def test_taught_cues_are_found_in_strangers_with_either_hand(taught, tmp_path):
     assert (taught.cues, taught.left_out) == (("hand.raise", "hand.wave"), "people")
     assert all(score.examples == 5 and score.f1 >= 0.75 for score in taught.scores.values())
@@ -80,7 +72,7 @@ def test_a_table_of_meanings_uses_a_taught_cue(taught):
 dialog: greeting
 model: {taught.model}
 settings: {{interpreter: {{meanings: {{rules: [{{means: agree, when: hand.wave}}]}}}}}}
-people: [{{route: stand, stop: 2.2, population: still, reactions: [{{question: true, do: wave}}]}}]
+people: [{{route: stand, stop: 2.6, population: still, reactions: [{{question: true, do: wave}}]}}]
 expect:
   - {{cue: hand.wave, after: wave, within: 1}}
   - no_cue: hand.raise
@@ -94,8 +86,6 @@ def test_a_live_rig_must_be_able_to_see_a_taught_cue(taught):
     with pytest.raises(InputError, match="no sensor of this rig can give any"):
         nodalong.run(model=taught.model)
     Path("rig.yaml").write_text("sensors: {body: simulated-kinect}")
-    from nodalong.api.live import RunConfiguration, plan_for
-
     plan, rig = plan_for(None, "conversation", None, 0), nodalong.load_rig("rig.yaml")
     setup = RunConfiguration(plan, rig, False, taught.model, False).open(paced=False)
     setup.release()

@@ -21,9 +21,7 @@ def agreement(
     second: Annotated[
         Path, typer.Argument(help="The reference: an ELAN or BORIS file, or a folder of them.")
     ],
-    out: Annotated[Path, typer.Option(metavar="DIR", help="For the page and tables.")] = Path(
-        "agreement"
-    ),
+    out: Annotated[Path, typer.Option(metavar="DIR", help="For the results.")] = Path("agreement"),
     names: Names = None,
     label: Annotated[
         list[str] | None, typer.Option(help="Compare this label. By default, those of both.")
@@ -58,7 +56,8 @@ def agreement(
         duration=duration,
     )
     if json:
-        return print_json(result)
+        print_json(result)
+        return
     keys = "first", "second", "matched", "precision", "recall", "f1", "frame_kappa"
     rows = {**result.labels, "all": result.overall}
     _print_table("label", keys, {name: [getattr(r, k) for k in keys] for name, r in rows.items()})
@@ -100,7 +99,8 @@ def teach(
         jobs=jobs,
     )
     if json:
-        return print_json(result)
+        print_json(result)
+        return
     if result.scores:
         typer.echo(f"Scores on {result.left_out} left out:")
         keys = "examples", "found", "false_alarms", "precision", "recall", "f1"

@@ -27,7 +27,7 @@ _UNMARKED_S = 10.0  # Unmarked time is cut into examples of at most this length.
 
 @dataclass(frozen=True, eq=False)
 class CueExample:
-    """One labelled stretch. `features` is (paces, windows, features), for windows that end at `ends`.
+    """One labelled stretch. `features` is (paces, windows, features), and they end at `ends`.
 
     It is `timed` if its own start and end were marked, and not only its file.
     """

@@ -23,7 +23,7 @@ _FAR, _FAR_WITHOUT_NONE = 1.2, 0.5
 
 @dataclass(frozen=True)
 class CueScore:
-    """Of a cue's `examples`, how many were `found`. `false_alarms` are other examples that gave it."""
+    """How many of a cue's `examples` were `found`, and how many others gave `false_alarms`."""
 
     examples: int
     found: int
