@@ -44,8 +44,15 @@ def channels(head):
     )
 
 
-def watch(fidelity, seed, frames, light=1.0, **script):
-    """What was read and what was true (frames, 4), by a camera aimed at the person."""
+def watch(fidelity, seed, frames, **options):
+    """What was read and what was true (frames, 4)."""
+    person, faces = watched(fidelity, seed, frames, **options)
+    true = [channels(person.state(frame / 30)) for frame in range(frames)]
+    return np.array([channels(face) for face in faces]), np.array(true)
+
+
+def watched(fidelity, seed, frames, light=1.0, **script):
+    """A person, and their face or None in each frame of a camera that is aimed at them."""
     script = PersonScript(route="stand", population="still", traits={"ambiguity": 1}, **script)
     person = SimulatedPerson(script, seed, ROBOT)
     pose = Pose(ROBOT, *bearing(ROBOT, person.state(0).position))
@@ -58,8 +65,7 @@ def watch(fidelity, seed, frames, light=1.0, **script):
     else:
         sensor = SimulatedFaces("camera", [person], lambda: camera, rng, light=lambda _: light)
         faces = (sensor.read(time).percepts[:1] for time in times)  # Without the expression.
-    read = np.array([channels(found[0] if found else None) for found in faces])
-    return read, np.array([channels(person.state(time)) for time in times])
+    return person, [found[0] if found else None for found in faces]
 
 
 def jitter(track):
@@ -99,6 +105,16 @@ def found(fidelity, people, frames=15, **options):
     return f"{np.isfinite(ends).mean():.0%}"
 
 
+def lips(fidelity, seed):
+    """AU25 and AU26 at the widest syllable, and their spread at rest."""
+    words = [{"at": 1.2, "say": "Let me tell you all about it"}]
+    person, faces = watched(fidelity, seed, 70, reactions=words)
+    found = [face for face in faces if face and face.time > 0.3]
+    units = np.array([[face.action_units[unit] for unit in ("AU25", "AU26")] for face in found])
+    opening = np.array([person.lips(face.time) for face in found])
+    return [*np.polyfit(opening, units, 1)[0], *units[opening == 0].std(axis=0)]
+
+
 def compare(fidelity, people):
     for distance in (1.0, 2.5):
         trials = [
@@ -113,6 +129,7 @@ def compare(fidelity, people):
         levels = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8)
         curve = {x: round(float(np.nanmean(read[abs(true - x) < 0.05])), 2) for x in levels}
         print("  smile score by true smile", curve)
+    show("AU25, 26: gain, noise", [lips(fidelity, seed) for seed in range(people)])
     few = min(people, 4)
     print("  found at", {m: found(fidelity, few, stop=m) for m in (0.6, 4.0, 5.0, 6.0, 7.0)})
     print("  in light", {x: found(fidelity, few, light=x) for x in (0.2, 0.1, 0.05, 0.02)})

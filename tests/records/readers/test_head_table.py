@@ -35,6 +35,8 @@ def test_a_heading_that_wraps_is_measured_from_its_usual_direction(tmp_path):
 def test_a_missing_angle_is_named(tmp_path):
     with pytest.raises(nodalong.InputError, match="no column 'pitch_deg'"):
         read(tmp_path, "time_s,yaw_deg\n0,1\n")
+    with pytest.raises(nodalong.InputError, match="roll_deg is empty"):
+        read(tmp_path, "time_s,yaw_deg,pitch_deg,roll_deg\n0,1,2,\n")
 
 
 def test_analyze_finds_the_same_cues_again_in_its_own_frames(tmp_path):

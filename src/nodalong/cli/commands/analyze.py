@@ -13,7 +13,7 @@ def analyze(
     paths: Annotated[
         list[Path],
         typer.Argument(
-            help="Videos, images, skeleton files, thermal sequences, OpenFace tables or folders.",
+            help="Videos, images, skeleton files, thermal sequences, head tracks or folders.",
             readable=False,
         ),
     ],

@@ -37,6 +37,11 @@ def read_head_table(table: Table, options: ReadOptions) -> FaceTracks:
     if "AU12" in units and not np.isfinite(smiles).any():
         smiles = intensities[:, list(units).index("AU12")] * SMILE_THRESHOLD / SMILE_INTENSITY
 
+    filled = np.isfinite(angles).any(axis=0)
+    if filled.any() and not filled.all():
+        empty = _ANGLES[filled.argmin()]
+        raise InputError(f"{table.path}: {empty} is empty. Fill it with 0 if it was not measured")
+
     people = _people(table)
     if (clock := clock_column(table)) is None:
         times = counted(people) / rate_of(table.path, options, USUAL_RATE)

@@ -1,6 +1,6 @@
 """The face decoder's action units without the pixels, for the `percepts` fidelity.
 
-benchmarks/fidelity_noise.py prints the same figures for rendered and real faces.
+benchmarks/fidelity_noise.py prints the same figures for rendered faces.
 """
 
 import numpy as np
