@@ -105,6 +105,8 @@ def tell_take(take: "Take") -> None:
 def _run(visit: "Visit", slot: "Slot") -> None:
     from nodalong.runtime.transcript import Transcript
 
+    if not visit.study.plan(slot, 0, {}).dialog.steps:
+        raise InputError("this trial has only a wizard's panel, so run it with `nodalong console`")
     if induction := visit.study.condition(slot).induction:
         if induction.text:
             tell(f"\n  {induction.text}\n")

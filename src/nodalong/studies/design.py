@@ -6,6 +6,7 @@ from typing import Any
 
 from nodalong.behaviors.dialog.dialog import Dialog
 from nodalong.behaviors.dialog.loading import dialog_path, load_dialog
+from nodalong.behaviors.dialog.pictures import require_pictures
 from nodalong.core.errors import InputError, unknown_name
 from nodalong.files.strict import spelled
 from nodalong.files.yaml import Document, Strict, load_yaml, validated
@@ -20,7 +21,11 @@ from nodalong.studies.study_file import StudyFile
 # These change nothing that a participant meets.
 _NOT_DESIGN = ("title", "analysis", "rehearsal")
 # Where a device is found changes from day to day, and may hold a password.
-_ADDRESSES: Any = {"robot": {"url"}, "sensors": {"__all__": {"url", "index", "keys", "device"}}}
+_ADDRESSES: Any = {
+    "robot": {"url"},
+    "sensors": {"__all__": {"url", "index", "keys", "device"}},
+    "screen": {"host", "port"},
+}
 
 
 def read_design(path: Path) -> tuple[StudyFile, Design, dict[str, Dialog]]:
@@ -31,9 +36,14 @@ def read_design(path: Path) -> tuple[StudyFile, Design, dict[str, Dialog]]:
     names = dict.fromkeys([spec.dialog, *(c.dialog for c in conditions if c.dialog)])
     files = [c.induction.file for c in conditions if c.induction and c.induction.file]
     try:
-        dialogs = {n: load_dialog(dialog_path(n, folder)) for n in names}
+        panel = [dialog_path(spec.wizard, folder)] if spec.wizard else []
+        dialogs = {n: load_dialog(dialog_path(n, folder), panel) for n in names}
+        if panel and not dialogs[spec.dialog].panel:
+            raise InputError(f"{panel[0]} has no `panel`")
         for condition in conditions:
-            declared = dialogs[condition.dialog or spec.dialog].variables
+            dialog = dialogs[condition.dialog or spec.dialog]
+            declared = dialog.variables
+            require_pictures(dialog, spec.settings.variables | condition.variables)
             for key in (k for k in condition.variables if spelled(k, declared) not in declared):
                 raise unknown_name("variable of the dialog", key, declared)
         primary_measures(spec, dialogs)

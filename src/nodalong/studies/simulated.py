@@ -118,7 +118,10 @@ class SimulatedParticipant:
         if isinstance(walk, WalkUp):
             script = participant(walk, emotion, plan.seed)
         else:
-            script = PersonScript(name="participant", emotion=emotion, route="stand")
+            touches = (ScreenRule(press=("any",)),)
+            script = PersonScript(
+                name="participant", emotion=emotion, route="stand", screen=touches
+            )
         if plan.dialog.name != "walk-up" or not isinstance(walk, WalkUp):
             words = round(habits["talking_share"]) if "talking_share" in habits else None
             drawn = answers_to(plan.dialog, plan.seed, words)

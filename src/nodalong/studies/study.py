@@ -6,6 +6,7 @@ from typing import Any
 
 from nodalong.behaviors.dialog.dialog import Dialog
 from nodalong.behaviors.dialog.survey import needs_free_speech
+from nodalong.behaviors.dialog.variables import addresses_party
 from nodalong.core.errors import DamagedFileError, InputError
 from nodalong.core.seeds import stream
 from nodalong.files.models import load_model
@@ -265,4 +266,8 @@ class Study:
         variables = {spelled(key, dialog.variables): value for key, value in given.items()}
         manner = spec.settings.manner.amended(condition.manner)
         settings = spec.settings.model_copy(update={"variables": variables, "manner": manner})
+        if settings.interpreter.largest_party is None and not addresses_party(dialog):
+            # An experimenter who stands by must not take the place of a participant who leaves.
+            alone = settings.interpreter.model_copy(update={"largest_party": 1})
+            settings = settings.model_copy(update={"interpreter": alone})
         return Plan(dialog, protocol, settings, seed, labels)

@@ -135,6 +135,9 @@ class StudyFile(Strict):
     strata: dict[str, Stratifier] = {}
     protocol: TrialProtocol = WalkUp.model_validate({})
     dialog: str = "walk-up"
+    wizard: str | None = Field(
+        default=None, description="A file with a `panel`. With no `dialog`, it is all there is."
+    )
     settings: Settings = Field(default_factory=lambda: Settings.model_validate({}))
     practice: int = Field(default=0, ge=0, le=100)
     baseline: bool = False
@@ -162,6 +165,17 @@ class StudyFile(Strict):
     forms: Questionnaires = Questionnaires()
     analysis: AnalysisSettings = AnalysisSettings()
     rehearsal: Rehearsal = Rehearsal()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _wholly_wizarded(cls, given: Any) -> Any:
+        named = given.items() if isinstance(given, dict) else ()
+        keys = {folded(str(key)): value for key, value in named if value}
+        if "wizard" not in keys or "dialog" in keys:
+            return given
+        given = {key: value for key, value in given.items() if folded(str(key)) != "dialog"}
+        protocol = {} if "protocol" in keys else {"protocol": "conversation"}
+        return given | protocol | {"dialog": keys["wizard"]}
 
     @model_validator(mode="after")
     def _hangs_together(self) -> Self:

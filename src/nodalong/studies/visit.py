@@ -29,6 +29,7 @@ from nodalong.studies.progress import (
 from nodalong.studies.simulated import SimulatedParticipant
 from nodalong.studies.study import Study
 from nodalong.studies.study_rig import StudyRig
+from nodalong.studies.wizard import SimulatedWizard
 
 log = logging.getLogger(__name__)
 
@@ -114,6 +115,8 @@ class Visit:
         plan = self._plan(take)
         setup = self._build(take, plan)
         take.rates = self._rigging.rates(setup)
+        if not (plan.dialog.steps or watchers or setup.real_people):
+            watchers = [SimulatedWizard(setup, plan.dialog)]
         tally = FactCollector(setup.tick_rate, take.rates)
         self._begin(take, setup)
         try:

@@ -1,16 +1,17 @@
 """Finding every picture that a dialog can show, when it is loaded."""
 
 import glob
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from nodalong.behaviors.dialog.dialog import Dialog, walk
 from nodalong.behaviors.dialog.steps import Location, content_of
 from nodalong.behaviors.dialog.text import filled, names_in
 from nodalong.behaviors.dialog.variables import forms_of, possible_values
-from nodalong.core.errors import InputError
+from nodalong.core.errors import InputError, unknown_name
 from nodalong.files.output import hash_of
 from nodalong.files.pictures import SUFFIXES, picture_as_jpeg
+from nodalong.files.strict import folded
 
 MAX_PICTURES = 2000
 _ANYTHING = "\0"
@@ -39,6 +40,16 @@ def with_pictures(dialog: Dialog) -> tuple[Dialog, list[tuple[Location, str]]]:
     return whole, []
 
 
+def require_pictures(dialog: Dialog, variables: Mapping[str, str]) -> None:
+    """Those that these starting values name, such as a condition's."""
+    given = {folded(name): value for name, value in variables.items()}
+    for content in filter(None, (content_of(place.step) for place in walk(*dialog.roots()))):
+        if all(folded(name) in given for name in names_in(content.picture)):
+            name = filled(content.picture, lambda variable: given[folded(variable)])
+            if name and name not in dialog.pictures:
+                raise unknown_name("picture", name, dialog.pictures)
+
+
 def _names(picture: str, folder: Path, dialog: Dialog) -> Iterator[str]:
     """Where a variable could be anything, each picture that fits the name can be shown."""
     for form in forms_of(picture, possible_values(dialog), MAX_PICTURES, empty=True):
@@ -46,7 +57,11 @@ def _names(picture: str, folder: Path, dialog: Dialog) -> Iterator[str]:
             yield from filter(None, [form])
             continue
         if all(dialog.variables.get(name) for name in names_in(form)):
-            yield filled(form, dialog.variables.__getitem__)
+            yield (usual := filled(form, dialog.variables.__getitem__))
+            # A bare variable stands for any picture beside its starting value.
+            form = (
+                (Path(usual).parent / form).as_posix() if filled(form, lambda _: "") == "" else form
+            )
         pattern = glob.escape(filled(form, lambda _: _ANYTHING)).replace(_ANYTHING, "*")
         found = glob.glob(pattern, root_dir=folder)  # noqa: PTH207 (It takes absolute names too.)
         if not (fitting := sorted(n for n in found if n.lower().endswith(SUFFIXES))):

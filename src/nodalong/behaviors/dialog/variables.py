@@ -59,6 +59,15 @@ def forms_of(
         yield filled(line, dict(zip(options, chosen, strict=True)).__getitem__)
 
 
+def addresses_party(dialog: Dialog) -> bool:
+    return any(
+        getattr(step, "to", "partner") != "partner"
+        or getattr(step, "each", None) == "party"
+        or any("party.size" in name for name in read_by(step))
+        for _, _, step in walk(*dialog.roots())
+    )
+
+
 def inserted_in(lines: Iterable[str]) -> list[str]:
     return [name for line in lines for name in names_in(line)]
 

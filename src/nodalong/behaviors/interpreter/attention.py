@@ -21,6 +21,7 @@ HEADING_HERE = math.cos(math.radians(35))
 EYES, IN_VIEW = (0.0, 0.0, 1.15), math.radians(18)  # A face this near the gaze is in the picture.
 WANDERING = 0.5  # The most metres that someone moves, beyond `same_place`, while nobody looks.
 ONLOOKERS = 1.8, 1.3  # Metres beyond which someone may be only watching: ahead, and to one side.
+USUAL_PARTY = 8  # At most.
 CROWD_WAIT = 1.5  # Seconds to see who comes forward, among people who stand back.
 NEARER, BEHIND = 0.4, 0.7  # Metres, to take an onlooker's place, and still to be of a party.
 
@@ -221,11 +222,15 @@ class Attention:
 
     def _friend_follows(self) -> bool:
         """Someone is walking up a few steps behind, so the greeting waits for them."""
-        return not self._walkers_only and any(
-            seen.distance <= self._settings.arrive_distance
-            and seen.velocity()[1] > self._settings.walking_speed
-            and not self._stands_with_party(seen)
-            for seen in self.outsiders()
+        return (
+            not self._walkers_only
+            and self._settings.largest_party != 1
+            and any(
+                seen.distance <= self._settings.arrive_distance
+                and seen.velocity()[1] > self._settings.walking_speed
+                and not self._stands_with_party(seen)
+                for seen in self.outsiders()
+            )
         )
 
     def _keep(self, partner: Encounter, elapsed: float) -> None:
@@ -271,7 +276,9 @@ class Attention:
                 self._chosen = seen
                 ATTENTION.fire(self, "notice")
                 return
-            if len(self.members) < settings.largest_party and self._stands_with_party(seen):
+            if len(self.members) < (
+                settings.largest_party or USUAL_PARTY
+            ) and self._stands_with_party(seen):
                 self.companions.append(companion := Encounter(seen, settings))
                 companion.party = partner.party
                 self._report_arrival(companion)

@@ -82,7 +82,9 @@ class InterpreterSettings(Strict):
     )
     read_lips: bool = Field(default=True, description="Without it, all words are the partner's.")
     party_gap: Positive = Field(default=1.1, description="Between neighbours in a party.")
-    largest_party: int = Field(default=8, ge=1, le=20, description="1 keeps to one person.")
+    largest_party: int | None = Field(
+        default=None, ge=1, le=20, description="8, or in most studies 1."
+    )
 
     @field_validator("meanings", mode="before")
     @classmethod

@@ -15,6 +15,7 @@ from nodalong.records.elan import Annotation, Tiers, cue_tiers, without_overlaps
 from nodalong.records.recording.messages import Item
 from nodalong.records.recording.reader import Recording
 from nodalong.reports.film import write_film
+from nodalong.reports.interaction import Row, item_rows, operator_rows, showings
 from nodalong.reports.study.findings import StudyFindings
 from nodalong.reports.study.readings import TrialReading, reading_of, utc_at, whole_entries
 from nodalong.reports.study.sheet import Sheet
@@ -24,6 +25,7 @@ from nodalong.runtime.parallel import run_all
 
 _TRIAL_COLUMNS = ("participant", "trial", "condition")
 _EVENT_COLUMNS = ("channel", "start_s", "end_s", "value", "detected_s", "start_utc", "end_utc")
+_FURTHER = {"items": item_rows, "operator": operator_rows}  # Written only if they have rows.
 
 
 def write_exports(data: StudyData, jobs: int | None, videos: bool) -> list[Path]:
@@ -44,21 +46,22 @@ def _write(data: StudyData, out: Path, jobs: int | None, videos: bool) -> list[s
     exported = list(run_all(export, tasks, jobs=jobs))
     data.keep_readings([reading for _, reading in exported])
     columns = _TRIAL_COLUMNS + _EVENT_COLUMNS
-    events = [
-        dict(zip(columns, (person.id, take.slot.number, take.slot.condition, *row), strict=True))
-        for (person, take), (rows, _) in zip(data.trials, exported, strict=True)
-        for row in rows
-    ]
+    tables: dict[str, list[Row]] = {name: [] for name in ("events", *_FURTHER)}
+    for (person, take), (own, _) in zip(data.trials, exported, strict=True):
+        cells = person.id, take.slot.number, take.slot.condition
+        for name, rows in own.items():
+            tables[name] += [dict(zip(_TRIAL_COLUMNS, cells, strict=True)) | row for row in rows]
     findings = StudyFindings(data)
     sheets = {
         "participants": data.participant_sheet(),
         "trials": data.trial_sheet(),
         "exclusions": data.exclusion_sheet(),
         "answers": data.answer_sheet(),
-        "events": Sheet(events, columns),
+        "events": Sheet(tables["events"], columns),
         "behaviour": data.behaviour_sheet(),
         "analysis": findings.sheet(),
     }
+    sheets |= {name: Sheet(tables[name]) for name in _FURTHER if tables[name]}
     for name, sheet in sheets.items():
         sheet.save(out / f"{name}.csv")
     write_atomically(out / "analysis.R", findings.script().encode())
@@ -67,25 +70,38 @@ def _write(data: StudyData, out: Path, jobs: int | None, videos: bool) -> list[s
 
 def _export(
     least_seen: float, videos: bool, task: tuple[str, Path, Path]
-) -> tuple[list[tuple[object, ...]], TrialReading]:
-    """Write one trial's ELAN file, and give its events and its measures."""
+) -> tuple[dict[str, list[Row]], TrialReading]:
+    """Write one trial's ELAN file, and give its tables and its measures."""
     person, path, out = task
     entries = list(whole_entries(recording := Recording(path)))
     header, items = recording.header, [item for _, item in entries]
     ends = [item for item in items if isinstance(item, CueEnd)]
     cues = with_ends((item for item in items if isinstance(item, Cue)), ends)
-    others, channels = tiers_in(items), cue_tiers(cues)
+    others, channels = tiers_in(items), _by_person(cues)
     film = out.with_suffix(".mp4")
     video = Path(film.name) if videos and write_film(recording, film) else None
     date = utc_at(header, 0.0) or header.started_at
     write_elan(out, _joined(others, without_overlaps(channels)), person, date, video=video)
     detected = {(cue.start, cue.kind): round(cue.time, 3) for cue in cues}
-    tiers, rows = _joined(others, channels), list[tuple[object, ...]]()
+    tiers, rows = _joined(others, channels), list[Row]()
     for start, end, tier, text in sorted((*a[:2], t, a.text) for t in tiers for a in tiers[t]):
         noticed = detected.get((start, text)) if tier in channels else None
         start, end = round(start, 3), round(end, 3)
-        rows.append((tier, start, end, text, noticed, utc_at(header, start), utc_at(header, end)))
-    return rows, reading_of(header, entries, least_seen)
+        channel, _, whose = tier.partition("@")
+        cells = channel, start, end, text, noticed, utc_at(header, start), utc_at(header, end)
+        rows.append(dict(zip(_EVENT_COLUMNS, cells, strict=True)))
+        rows[-1] |= {"person": whose} if whose else {}
+    events = _events(items)
+    further = {name: rows_of(events) for name, rows_of in _FURTHER.items()}
+    return {"events": rows} | further, reading_of(header, entries, least_seen)
+
+
+def _by_person(cues: list[Cue]) -> Tiers:
+    """Where there were several people, each has tiers of their own, such as `head@2`."""
+    if len(people := sorted({cue.person for cue in cues})) < 2:
+        return cue_tiers(cues)
+    own = {person: cue_tiers([cue for cue in cues if cue.person == person]) for person in people}
+    return {f"{name}@{person}": tier for person in own for name, tier in own[person].items()}
 
 
 def _joined(some: Tiers, others: Tiers) -> Tiers:
@@ -93,14 +109,19 @@ def _joined(some: Tiers, others: Tiers) -> Tiers:
     return {name: some.get(name, []) + others.get(name, []) for name in some | others}
 
 
-def tiers_in(items: Iterable[Item]) -> Tiers:
-    """All but the cues."""
+def _events(items: Iterable[Item]) -> list[object]:
     events: list[object] = []
     for item in items:
         if isinstance(item, Observation):
             events += [p for p in item.percepts if isinstance(p, Heard | EmotionScores)]
         else:
             events.append(item)
+    return events
+
+
+def tiers_in(items: Iterable[Item]) -> Tiers:
+    """All but the cues."""
+    events = _events(items)
     end = max((event.time for event in events if isinstance(event, Outcome)), default=0.0)
     judged = [e for e in events if isinstance(e, EmotionScores) and e.modality == FUSED]
     spans = {
@@ -110,6 +131,8 @@ def tiers_in(items: Iterable[Item]) -> Tiers:
         "meaning": meaning_lane(events).spans,
         "emotion": emotion_spans(judged, end) if judged else [],
     }
+    if shown := showings(events, end):
+        spans["screen"] = [each.span() for each in shown]
     tiers = {
         name: [Annotation(s.start, s.end, s.text) for s in lane if s.detail != "never began"]
         for name, lane in spans.items()

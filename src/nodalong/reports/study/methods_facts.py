@@ -38,8 +38,11 @@ def design_facts(study: Study, with_seed: bool = True) -> dict[str, str]:
         "Strata": "; ".join(_strata(study)),
         "A visit": ", then ".join(visit)
         + f", resting {spec.rest_s:g} s between" * (spec.rest_s > 0),
-        "A trial": "The robot waits for the person, and holds the dialog",
-        "Dialog": ", ".join(study.dialogs),
+        "A trial": "The robot waits for the person, and holds the dialog"
+        if study.dialogs[spec.dialog].steps
+        else "A wizard runs the robot",
+        "Dialog": ", ".join(name for name, dialog in study.dialogs.items() if dialog.steps),
+        "The wizard's buttons": ", ".join(study.dialogs[spec.dialog].panel),
     }
     if isinstance(walk := spec.protocol, WalkUp):
         silent = min(spec.collect_only, spec.trials) if walk.respond else spec.trials

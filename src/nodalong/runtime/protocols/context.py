@@ -85,7 +85,7 @@ class ProtocolContext:
 
     @property
     def wholly_wizarded(self) -> bool:
-        return not self._dialog.steps
+        return bool(self._dialog.panel) and not self._dialog.steps
 
     def interject(self, text: str) -> None:
         """Have the robot say a line of the operator's, after the sentence under way."""
