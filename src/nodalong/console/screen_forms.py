@@ -7,9 +7,10 @@ from nodalong.api.study import enroll, open_study
 from nodalong.console.desk import Desk
 from nodalong.console.visit_state import standing
 from nodalong.core.errors import InputError, NodalongError
-from nodalong.hardware.screen.page import PageView, ScreenPage
+from nodalong.hardware.screen.page import AnswersAmiss, PageView, ScreenPage
 from nodalong.rigs.screen import page_between_trials
-from nodalong.studies.forms import Form, Item
+from nodalong.studies.forms import Form
+from nodalong.studies.scoring import Item
 from nodalong.studies.study import Study
 
 Typed = dict[str, str]
@@ -48,8 +49,8 @@ class ScreenForms:
         def decide(given: Any) -> None:
             if not (isinstance(given, dict) and given.get("button") == 0):
                 self._end("They did not consent. Nothing was stored.")
-            elif spec.forms.enrolment:
-                self._ask(study.enrolment_forms(), save)
+            elif forms := study.enrolment_forms():
+                self._ask(forms, save)
             else:
                 self._save(save, {})
 
@@ -61,13 +62,14 @@ class ScreenForms:
     def questions(self, participant: str, trial: int | None, version: str) -> None:
         """The self-report of a trial, or else the closing forms."""
         now = standing(self._desk.folder, participant)
-        whose = now.progress.participant
-        occasion = (
-            ("after_visit", whose) if trial is None else ("after_trial", whose, f"trial-{trial:02}")
-        )
-        if not (forms := now.study.forms(*occasion)) or (trial is None and not now.closing_due):
+        study, person = now.study, now.progress.participant
+        slots = [take.slot.name for take in now.reports_due if take.slot.number == trial]
+        forms = study.forms("after_trial", person, slots[0]) if slots else ()
+        if trial is None and now.closing_due:
+            forms = study.forms("after_visit", person)
+        if not forms:
             raise InputError("no questionnaire is waiting")
-        self._open(now.study)
+        self._open(study)
 
         def save(answers: Typed) -> str:
             with self._desk.visit(participant, version=version) as visit:
@@ -100,7 +102,7 @@ class ScreenForms:
             answers = {k: v for k, v in known if k in items and isinstance(v, str) and v.strip()}
             if amiss := [k for k, item in items.items() if not _will_do(item, answers.get(k))]:
                 plea = "Please look at the marked questions." * self._english
-                raise InputError("\n".join([*amiss, plea]))
+                raise AnswersAmiss(plea, amiss)
             self._save(save, answers)
 
         self._show([_wording(form) for form in forms], ["Done" if self._english else "OK"], take)

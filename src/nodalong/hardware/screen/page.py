@@ -3,7 +3,7 @@
 import secrets
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,6 +11,14 @@ from nodalong.core.errors import InputError
 
 HOLD_S = 1.0  # How long a request for news is held, which makes it the page's heartbeat.
 SILENT_S = 3.0
+
+
+class AnswersAmiss(InputError):
+    """A form was sent back with these `items` unanswered or wrongly answered."""
+
+    def __init__(self, message: str, items: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.items = items
 
 
 @dataclass(eq=False)

@@ -98,13 +98,12 @@
     view.buttons.forEach(function (label, index) {
       add(box, "button", index ? "plain" : "", label).onclick = function () {
         ask("POST", "answer/" + view.id, { button: index, answers: answers }, function (reply) {
-          // A refusal begins with the keys of the items that are amiss, each on a line.
-          var lines = (reply ? reply.error || "" : lost.textContent).split("\n");
-          problem.textContent = lines.pop();
+          var amiss = (reply && reply.items) || [];
+          problem.textContent = reply ? reply.error || "" : lost.textContent;
           each(box, ".item", function (card) {
-            card.className = lines.indexOf(card.getAttribute("data-item")) < 0 ? "item" : "item unanswered";
+            card.className = amiss.indexOf(card.getAttribute("data-item")) < 0 ? "item" : "item unanswered";
           });
-          if (lines.length) box.querySelector(".unanswered").scrollIntoView();
+          if (amiss.length) box.querySelector(".unanswered").scrollIntoView();
         });
       };
     });

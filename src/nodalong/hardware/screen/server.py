@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from nodalong.core.errors import DeviceError, InputError, MissingExtraError, NodalongError
-from nodalong.hardware.screen.page import ScreenPage
+from nodalong.hardware.screen.page import AnswersAmiss, ScreenPage
 
 if TYPE_CHECKING:
     from flask import Flask
@@ -91,9 +91,11 @@ def _application(page: ScreenPage, token: str) -> "Flask":
         return response
 
     @app.errorhandler(NodalongError)
-    def explain(error: NodalongError) -> tuple[dict[str, str], int]:
-        """Only a refused answer is explained. Anything else may name a file or a person."""
-        return {"error": str(error) if type(error) is InputError else "Please ask for help."}, 400
+    def explain(error: NodalongError) -> tuple[dict[str, Any], int]:
+        """Only an unfinished form is explained. Anything else may name a file or a person."""
+        if isinstance(error, AnswersAmiss):
+            return {"error": str(error), "items": error.items}, 400
+        return {"error": "That was not taken. Please ask for help."}, 400
 
     @app.get(f"{base}/")
     @app.get(f"{base}/<name>")
