@@ -95,7 +95,7 @@ def stored(study):
 
 
 def test_a_survey_is_imported_once_and_without_names(study):
-    assert "no imported answers" in nodalong.study_status(study).participants[0].gaps[0]
+    assert "answers still to import" in nodalong.study_status(study).participants[0].gaps[0]
     lines = (
         "R1,0,Ada,p01,1,fun,1,2\nR2,0,Ada,P01,2,2,Does not fit,2\nR3,Survey Preview,,P02,1,1,1,2\n"
     )
@@ -130,7 +130,7 @@ def test_an_import_brings_back_nobody_who_withdrew_or_declined(study):
     nodalong.import_roster(study, roster)
     lines = "P01,,1,1,yes\n,007,1,1,yes\nP02,,1,1,yes\nP03,,1,1,no\n"
     done = imported(study, lines, "participant,code,trial,Q1,consent\n")
-    assert (list(done.left_out), stored(study)) == ([2, 3, 5, 4], {})
+    assert (sorted(done.left_out), stored(study)) == ([2, 3, 4, 5], {})
     assert not (study / "participants/P01").exists()
 
 

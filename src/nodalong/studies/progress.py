@@ -7,7 +7,7 @@ import msgspec
 from nodalong.records.study.audit import Audit, AuditedVisit
 from nodalong.records.study.entries import Answers, Participant, Slot, Take, VisitLog
 from nodalong.studies.enrolment import free_places
-from nodalong.studies.forms import Forms, asked
+from nodalong.studies.forms import Forms, asked, is_settled
 from nodalong.studies.study import Study
 
 
@@ -127,8 +127,9 @@ def _lacks_closing(log: VisitLog) -> bool:
 
 
 def _not_imported(forms: Forms, answers: Answers | None) -> bool:
-    awaited = (form.items.keys() | form.scores.keys() for form in forms if form.imported)
-    return any(not keys & (answers or {}).keys() for keys in awaited)
+    given = answers or {}
+    awaited = (form for form in forms if form.imported and not is_settled(form, given, ()))
+    return any(not (i.optional or key in given) for f in awaited for key, i in f.items.items())
 
 
 def _gaps(study: Study, visit: AuditedVisit, due: list[Slot]) -> Iterator[str]:
@@ -143,7 +144,7 @@ def _gaps(study: Study, visit: AuditedVisit, due: list[Slot]) -> Iterator[str]:
             if take.slot.kind == "trial" and _not_imported(
                 study.spec.forms.after_trial, take.answers
             ):
-                faults.append("no imported answers")
+                faults.append("answers still to import")
             faults += filter(None, [visit.faults.get(take.slot.name)])
             if (outcome := take.facts.outcome) != "completed":
                 faults.append(outcome.replace("_", " "))

@@ -1,8 +1,8 @@
 """Taking in the answers that a survey tool collected. Columns that no form asks for stay out."""
 
 import logging
+from collections import Counter
 from collections.abc import Mapping
-from contextlib import ExitStack
 from pathlib import Path
 
 import msgspec
@@ -50,24 +50,22 @@ def import_answers(
             done.left_out[row.line] = "it names nobody who is enrolled"
         else:
             rows.setdefault(person.id, []).append(row)
-    with ExitStack() as locks:
-        simulated, logs = folder.ledger().simulated, {}
-        for who, own in rows.items():
-            locks.enter_context(folder.lock_person(folder.id_of(who)))
-            visit, seen = folder.log(who, simulated), dict[int, int]()
-            excluded = folder.participant(who).excluded  # Read afresh, now that they are held.
-            for row in own:
-                if (
-                    why := f"{who} is excluded"
-                    if excluded
-                    else survey.store(row, visit, seen, replace)
-                ):
-                    done.left_out[row.line] = why
-                else:
-                    logs[who] = visit
-        for who, visit in logs.items():
-            folder.save_log(who, simulated, visit)
-    done.answers, done.participants = survey.stored, list(logs)
+    simulated = folder.ledger().simulated
+    for who, own in rows.items():  # Every line is tried on a copy before any is stored.
+        if not folder.participant(who).excluded:
+            survey.store(own, folder.log(who, simulated), replace)
+    survey.stored = 0
+    for who, own in rows.items():
+        with folder.lock_person(folder.id_of(who)):  # So neither a visit nor a withdrawal crosses.
+            visit = folder.log(who, simulated)
+            left_out = {row.line: f"{who} is excluded" for row in own}
+            if not folder.participant(who).excluded:
+                left_out = survey.store(own, visit, replace)
+            if len(left_out) < len(own):
+                folder.save_log(who, simulated, visit)
+                done.participants.append(who)
+        done.left_out |= left_out
+    done.answers = survey.stored
     for line, why in sorted(done.left_out.items()):
         log.warning("Line %d is left out, since %s", line, why)
     return done
@@ -103,8 +101,15 @@ class _Survey:
         text = row.cells[self._columns[name]] if name in self._columns else ""
         return "" if text.casefold() in UNKNOWN else text
 
-    def store(self, row: Row, visit: VisitLog, seen: dict[int, int], replace: bool) -> str:
-        """Put a row's answers into the visit, or say why they have no place."""
+    def store(self, rows: list[Row], visit: VisitLog, replace: bool) -> dict[int, str]:
+        """Put one person's answers into their visit, and say why any line has no place there."""
+        fresh: set[tuple[int, str]] = set()
+        reasons = {
+            row.line: self._store_row(row, visit, fresh if replace else None) for row in rows
+        }
+        return {line: why for line, why in reasons.items() if why}
+
+    def _store_row(self, row: Row, visit: VisitLog, fresh: set[tuple[int, str]] | None) -> str:
         own, closing = (
             {key: cell for key in questions_in(forms) if (cell := self.cell(row, key))}
             for forms in (self._forms.after_trial, self._forms.after_visit)
@@ -119,13 +124,9 @@ class _Survey:
         if not (own or closing):
             return "it has no answers"
         if take:
-            self._merge(row, take, self._forms.after_trial, own, replace and id(take) not in seen)
-            seen[id(take)] = row.line
+            self._merge(row, take, self._forms.after_trial, own, fresh)
         if closing:
-            self._merge(
-                row, visit, self._forms.after_visit, closing, replace and id(visit) not in seen
-            )
-            seen[id(visit)] = row.line
+            self._merge(row, visit, self._forms.after_visit, closing, fresh)
         return ""
 
     def _take(self, row: Row, visit: VisitLog) -> Take | None:
@@ -150,26 +151,36 @@ class _Survey:
         return [cell, cell.removeprefix(f"{self._study.group_of([cell])}+")]
 
     def _merge(
-        self, row: Row, into: Take | VisitLog, forms: Forms, given: dict[str, str], replace: bool
+        self,
+        row: Row,
+        into: Take | VisitLog,
+        forms: Forms,
+        given: dict[str, str],
+        fresh: set[tuple[int, str]] | None,
     ) -> None:
+        """`fresh` are this import's answers. Older ones may be replaced, unless it is None."""
         try:
             answers, unanswered = answered(forms, merged(forms, into.answers, given))
         except InputError as error:
             raise self.table.error(row.line, str(error)) from None
         earlier = into.answers or {}
         for key in (key for key in given if earlier.get(key, answers[key]) != answers[key]):
-            if not replace:
+            if fresh is None or (id(into), key) in fresh:
                 cause = f"{key} differs from an earlier line, or from the answer that is stored"
-                raise self.table.error(row.line, f"{cause}. Delete one line, or add --replace.")
+                hint = "Delete one line" + ", or add --replace" * (fresh is None)
+                raise self.table.error(row.line, f"{cause}. {hint}.")
+        if fresh is not None:
+            fresh.update((id(into), key) for key in given)
         self.stored += sum(earlier.get(key) != answers[key] for key in given)
-        into.answers, into.unanswered = answers, unanswered
+        into.answers, into.unanswered = earlier | answers, unanswered
 
 
 def _index(people: list[Participant]) -> dict[tuple[str, str], Participant]:
     """A code that two people share, once it is written plainly, names neither."""
     index = {("participant", _plain(person.id)): person for person in people}
     codes = [_plain(person.code) for person in people]
-    unique = ((code, p) for code, p in zip(codes, people, strict=True) if codes.count(code) == 1)
+    counts = Counter(codes)
+    unique = ((code, p) for code, p in zip(codes, people, strict=True) if counts[code] == 1)
     return index | {("code", code): person for code, person in unique if code}
 
 

@@ -1,6 +1,7 @@
 """A tidy table that a user brings, as the measurements of one measure."""
 
 import math
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -66,7 +67,7 @@ def read_tidy(
     for row, value, has_place in zip(rows, keyed.mean(axis=1).tolist(), placed, strict=True):
         cells = [row.cells[at] for at in spellings]
         who, *levels = (
-            known.setdefault(cell.casefold(), cell)
+            known.setdefault(_plain(cell), cell)
             for known, cell in zip(spellings.values(), cells, strict=True)
         )
         if not has_place:
@@ -87,13 +88,17 @@ def read_tidy(
     return found
 
 
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
 def _kept(table: Table, keep: Mapping[str, Sequence[str]]) -> list[Row]:
-    wanted = {table.index(name): {v.casefold() for v in values} for name, values in keep.items()}
+    wanted = {table.index(name): set(map(_plain, values)) for name, values in keep.items()}
     rows = []
     for row in table.rows():
         if row.line > MAX_ROWS:
             raise InputError(f"{table.path} is over the limit of {MAX_ROWS:,} rows")
-        if all(row.cells[at].casefold() in values for at, values in wanted.items()):
+        if all(_plain(row.cells[at]) in values for at, values in wanted.items()):
             rows.append(row)
     if not rows:
         raise InputError(f"{table.path} has no rows" + " that --keep lets through" * bool(keep))
@@ -115,7 +120,8 @@ def _value(table: Table, row: Row, at: int, key: ScaleKey) -> float:
         raise table.error(row.line, f"{cause}. Correct it, or leave the cell empty.") from None
     low, high = key.span or (-_LARGEST, _LARGEST)
     if value < low or value > high:
-        raise table.error(row.line, f"{column} is {cell[:40]}, outside {low:g} to {high:g}")
+        where = f"{low:g} to {high:g}" if key.span else "what can be analysed"
+        raise table.error(row.line, f"{column} is {cell[:40]}, outside {where}")
     return value
 
 
