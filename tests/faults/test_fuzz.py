@@ -116,6 +116,22 @@ def roster(folder):
     return path, enrol
 
 
+def tidy_table(folder):
+    rows = (f"P{n // 2},{'ab'[n // 2 % 2]},{'xy'[n % 2]},{n * n % 7}.5\n" for n in range(12))
+    path = saved(folder / "data.csv", "participant,g,w,y\n" + "".join(rows))
+    return path, lambda: nodalong.stats(path, "y", between="g", within="w")
+
+
+def survey(folder):
+    saved(folder / "hi.yaml", "steps: [Hi.]")
+    design = "{participants: 1, trials: 1, conditions: [a], protocol: conversation, dialog: hi.yaml"
+    saved(folder / "study.yaml", design + ", forms: {after_trial: [{use: sus, imported: true}]}}")
+    with nodalong.open_visit(folder, nodalong.enroll(folder, {}, consent=True).id) as visit:
+        visit.run_next()
+    path = saved(folder / "survey.csv", "participant,trial,condition,sus_1,sus_2\nP01,1,a,4,2\n")
+    return path, lambda: nodalong.import_answers(folder, path, replace=True)
+
+
 def every_example(dataset):
     return [example.load() for example in dataset.examples]
 
@@ -226,6 +242,8 @@ PARSERS = {
     "thermal TIFF": read("a.tif", thermal_tiff),
     "labels": labels,
     "roster": roster,
+    "tidy table": tidy_table,
+    "survey": survey,
     "Bosphorus": bosphorus,
     "Biwi depth": biwi("frame_1_depth.bin"),
     "Biwi lens": biwi("depth.cal"),
