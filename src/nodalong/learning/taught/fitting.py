@@ -51,13 +51,19 @@ def fit_cues(examples: Sequence[CueExample], part: Part, seed: int = 0) -> CueMo
     seen = np.vstack([each.features[0] for each in examples])
     invented = _invented(seen, blocks, _FAR if plain else _FAR_WITHOUT_NONE, rng)
     blocks.append(np.vstack([*rest, _at_most(np.vstack([*plain, invented]), _MOST_OTHERS, rng)]))
+    # The rest of a cue's clips may still show it, but surely shows none of the other cues.
+    for cue in cues:
+        whole = np.vstack([e.features[0, e.inside] for e in examples if e.label == cue])
+        blocks.append(_at_most(whole, _MOST_OF_A_CUE, rng))
 
     features = np.vstack(blocks)
     labels = np.repeat(np.arange(len(blocks)), [len(block) for block in blocks])
     weights, bias = np.zeros((len(features), len(cues))), np.zeros(len(cues))
     for index in range(len(cues)):
-        machine = SVC(C=3, gamma=GAMMA, class_weight={True: 3}).fit(features, labels == index)
-        weights[machine.support_, index] = machine.dual_coef_[0]
+        rows = np.flatnonzero(labels != len(cues) + 1 + index)
+        machine = SVC(C=3, gamma=GAMMA, class_weight={True: 3})
+        machine.fit(features[rows], labels[rows] == index)
+        weights[rows[machine.support_], index] = machine.dual_coef_[0]
         bias[index] = machine.intercept_[0]
     used, leads = weights.any(axis=1), np.tile([WINDOW_S, 0.0], (len(cues), 1))
     return _with_leads(CueModel(cues, part, features[used], weights[used], bias, leads), examples)

@@ -15,8 +15,8 @@ from nodalong.files.models import TAUGHT, ModelFile, load_model
 from nodalong.perception.taught.features import ACTION_UNITS, WINDOW, Part, at_rest, features_of
 
 GAMMA = 0.2
-_STEADY = 5  # Windows whose mean score must pass `_BEGIN`.
-_BEGIN, _GO_ON = 0.25, -0.2
+_STEADY = 6  # Windows whose mean score must pass `_BEGIN`.
+_BEGIN, _GO_ON = 0.05, -0.2
 
 
 def squared_distances(ones: Array, others: Array) -> Array:
