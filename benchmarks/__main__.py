@@ -10,7 +10,7 @@ from pathlib import Path
 
 from benchmarks.speed.bench import Bench
 
-USUAL = ("start", "video", "files", "voice", "renderer", "walk_up", "scenarios", "recordings")
+USUAL = ("start", "video", "folder", "files", "voice", "renderer", "walk_up", "scenarios", "recordings")
 USUAL += ("learning", "study", "live", "bridge")
 SLOW = ("console", "hour")
 

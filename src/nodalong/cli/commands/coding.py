@@ -128,4 +128,4 @@ def _print_table(title: str, keys: tuple[str, ...], rows: dict[str, list[float |
 
 
 def _cell(value: float | None) -> str:
-    return "-" if value is None else f"{value:.2f}" if isinstance(value, float) else str(value)
+    return "-" if value is None else f"{value:z.2f}" if isinstance(value, float) else str(value)
