@@ -10,8 +10,8 @@ from pathlib import Path
 
 from benchmarks.speed.bench import Bench
 
-USUAL = ("start", "video", "folder", "files", "voice", "renderer", "walk_up", "scenarios", "recordings")
-USUAL += ("learning", "study", "live", "bridge")
+USUAL = ("start", "video", "folder", "files", "voice", "renderer", "walk_up")
+USUAL += ("scenarios", "recordings", "learning", "study", "live", "bridge")
 SLOW = ("console", "hour")
 
 

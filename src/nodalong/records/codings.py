@@ -157,6 +157,8 @@ def _read_events(path: Path, label_names: Sequence[str]) -> list[Coding]:
     begun: dict[tuple[object, ...], tuple[int, float]] = {}
     for line, cells in table.rows():
         person, tier, file, observation, trial = ("" if n is None else cells[n] for n in places)
+        if not (cells[label] or file):
+            continue
         name = _stem(file) or observation or (f"{person}-trial-{trial:0>2}" if trial else path.stem)
         if (key := (name, file, observation)) not in codings:
             codings[key] = Coding(
@@ -170,6 +172,8 @@ def _read_events(path: Path, label_names: Sequence[str]) -> list[Coding]:
         if not cells[label]:
             continue
         first = last = _seconds(table, cells[start], line)
+        if math.isnan(first):
+            raise table.error(line, f"{cells[label][:40]} has no time")
         state = key, person, cells[label], *(cells[n] for n in modifiers)
         kind = "" if edge is None or end is not None else cells[edge].upper()
         if kind == "START":
