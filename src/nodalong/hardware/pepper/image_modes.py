@@ -10,6 +10,7 @@ _WANTED, _TOO_FEW, _AMPLE = 20.0, 15.0, 24.0
 _UNREADABLE, _READABLE = 8.0, 10.0
 _PRESENCE = 2.0  # With fewer, the person would seem to come and go.
 _NARROWEST = 320  # At 160, a face a metre away is 24 pixels wide.
+_ANSWERING_S = 0.02  # A guess.
 _DEPTH_BYTES = 320 * 240 * 2
 _WINDOW_S, _LONGEST_WINDOW_S, _SAMPLES = 1.0, 2.0, 3
 _PATIENCE, _MOST_PATIENCE = 3, 60  # Windows in which the link must be better, before it is trusted.
@@ -59,8 +60,9 @@ class ModeChooser:
         return min(self.bandwidth / self.mode.size, 1 if self.mode.width > 640 else FASTEST)
 
     def in_flight(self, round_trip: float) -> int:
-        """How many requests keep the link busy without a queue that would delay everything."""
-        return 1 if self.rate < 2 * _PRESENCE else min(1 + math.ceil(round_trip * self.rate), 6)
+        """How many requests keep the link busy, though the robot takes a while over each."""
+        wait = round_trip + _ANSWERING_S
+        return 1 if self.rate < 2 * _PRESENCE else min(1 + math.ceil(wait * self.rate), 6)
 
     def note(self, now: float, size: int, seconds: float) -> bool:
         """Take one transfer into account, and say whether `mode` or `reads_nods` has changed."""

@@ -18,6 +18,7 @@ _FIRST_FRAME_S = 3.0
 _SLOW_FRAME_S = 0.2  # A link this slow is measured well enough by one frame.
 _BURST = 4
 _POLL_MS = 5
+_EAGERNESS = 1.1  # Asking a little faster than the link was measured keeps it full.
 # Resolution, frames a second and horizontal field of view, from the NAOqi 2.8 manual.
 _XTION, _STEREO = (1, 20, naoqi.XTION_LENS_DEG), (10, 15, 72.0)
 
@@ -42,22 +43,28 @@ class ImageStream:
         """Each answer's image and depth image. The robot may repeat a frame, or have none yet."""
         link, chooser = self._link, self.chooser
         flying: deque[list[Call]] = deque()
+        ready: deque[list[Any]] = deque()
         due = arrived = 0.0
         while not stopping.is_set():
             now = monotonic()
             if now >= due and len(flying) < chooser.in_flight(self._main.round_trip):
-                flying.append([link.send(_FETCH, h) for h in self._handles[: 1 + self._mode.depth]])
-                due = max(due + 1 / FASTEST, now + 0.5 / FASTEST)
+                handles = self._handles[: 1 + self._mode.depth]
+                flying.append([link.send(_FETCH, handle) for handle in handles])
+                # Evenly spaced, or frames would come in pairs with long gaps between.
+                period = 1 / min(_EAGERNESS * chooser.rate, FASTEST)
+                due = max(due + period, now + 0.75 * period)
+            elif ready:  # Only now, so that the link is busy while the caller is.
+                images = ready.popleft()
+                yield images[0], images[1] if len(images) > 1 else None
             elif not flying:
                 stopping.wait(due - now)
             elif link.answered(flying[0][-1], SLOW_CALL_S, _POLL_MS):
                 calls = flying.popleft()
-                images = [link.result(call, SLOW_CALL_S) for call in calls]
+                ready.append([link.result(call, SLOW_CALL_S) for call in calls])
                 began, arrived = max(calls[0].sent + self._main.round_trip, arrived), monotonic()
-                size = sum(len(image[6]) for image in images if image)
+                size = sum(len(image[6]) for image in ready[-1] if image)
                 if size and chooser.note(arrived, size, max(arrived - began, 0.0)):
                     self._switch(chooser.mode)
-                yield images[0], images[1] if len(images) > 1 else None
 
     def close(self) -> None:
         self._link.close()
