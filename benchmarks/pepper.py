@@ -71,12 +71,9 @@ def standin_process(*options: str) -> Iterator[str]:
 
 
 def nods(out: Path, count: str = "10", seed: str = "0") -> None:
-    things = ["tea", "rain", "jazz", "cats", "trains", "chess", "snow", "maps", "soup", "films"]
-    dialog = questions("x", int(count), 3).model_dump(exclude_unset=True)
-    for index, step in enumerate(dialog["steps"][1:]):
-        step["ask"] = f"Do you like {things[index % len(things)]}?"
+    dialog = questions("Do you like tea?", int(count), 3)
     with standin_process("--bandwidth", "12", "--delay", "0.01", "--seed", seed) as url:
-        done = nodalong.run(nodalong.Dialog.model_validate(dialog), robot=url, out=out)
+        done = nodalong.run(dialog, robot=url, out=out)
     recording = nodalong.Recording(done.recording)
     times = [seen.time for seen in recording.items(Observation) if seen.sensor == "camera"]
     timing = done.timing.sensors["camera"]
@@ -89,24 +86,28 @@ def nods(out: Path, count: str = "10", seed: str = "0") -> None:
 
 
 def gestures(out: Path) -> None:
+    """The path is the simulated Pepper's, from the moment of the command."""
+    joints = [name for name in PEPPER.joints if "Hand" not in name]
     for link, faults in ("cable", []), ("Wi-Fi", ["slow_link"]):
         with nodalong.standin(faults=faults) as serving:
-            robot, clock, reports = Pepper(PepperLink(serving.url)), RealTimeClock(), []
-            robot.start(clock, reports.append)
+            robot, measured = Pepper(PepperLink(serving.url)), serving.robot.motion.motors.measured
+            robot.start(RealTimeClock(), lambda report: None)
+            time.sleep(1)
             for number, name in enumerate(("wave", "nod", "bow", "shrug", "cheer"), 1):
-                plan, joints = Animation(PEPPER), [n for n in PEPPER.joints if "Hand" not in n]
-                began = time.monotonic()
-                robot.perform(number, made := gesture(name))
-                time.sleep(0.005)
-                end, errors = plan.play(began, made, number), []
-                while time.monotonic() < end + 0.2:
+                made, plan, seen = gesture(name), Animation(PEPPER), []
+                end = plan.play(time.monotonic(), made, number)
+                robot.perform(number, made)
+                while time.sleep(0.02) or time.monotonic() < end + 0.2:
                     for joint in joints:
-                        before = time.monotonic()
-                        angle = serving.robot.motion.motors.measured(joint)
+                        before, angle = time.monotonic(), measured(joint)
                         if time.monotonic() - before < 1e-3:  # Or else this thread was held up.
-                            errors.append(math.degrees(abs(angle - plan.angle(joint, before))))
-                    time.sleep(0.02)
-                print(f"{link:6} {name:6} at most {np.max(errors):.1f}° from its path")
+                            seen.append((joint, before, angle))
+                errors = [
+                    math.degrees(max(abs(a - plan.angle(j, t - late / 1000)) for j, t, a in seen))
+                    for late in range(0, 120, 2)
+                ]
+                print(f"{link:6} {name:6} at most {errors[0]:4.1f}° from its path,", end=" ")
+                print(f"or {min(errors):.1f}° if taken to start {2 * np.argmin(errors)} ms late")
             robot.stop()
 
 

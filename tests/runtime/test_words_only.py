@@ -15,7 +15,7 @@ def test_the_robot_asks_for_words_once_unless_another_camera_sees(tmp_path, slow
     rig = nodalong.RigFile(sensors={"camera": "simulated-camera"}, people=[PERSON])
     setup, transcript = build(rig, seed=0, paced=False), Transcript()
     setup.inbox.put(SensorNote(slow, 0.0, "too few frames", words_only=True))
-    plan = plan_for(nodalong.Dialog(steps=["Hello.", {"wait": 3}]), "conversation", None, 0)
+    plan = plan_for(nodalong.Dialog(steps=[{"wait": 3}, {"ask": "Tea?"}]), "conversation", None, 0)
     run_trial(setup, plan, tmp_path / "a.mcap", [transcript])
     assert sum("answer me aloud" in line.text for line in transcript.said) == times
     assert f"{slow}: too few frames" in [line.text for line in transcript.lines]

@@ -1,6 +1,7 @@
 """Telling the person to answer aloud, when no camera can read their nods."""
 
-from nodalong.behaviors.dialog.dialog import Dialog
+from nodalong.behaviors.dialog.dialog import Dialog, walk
+from nodalong.behaviors.dialog.steps import AskStep
 from nodalong.core.inbox import SensorNote
 from nodalong.core.percepts import Face, Observation
 
@@ -27,4 +28,5 @@ class WordsOnlyNotice:
         if self._given or now < self._watched_until:
             return ""
         self._given = True
-        return next(iter(self._dialog.all_phrases().unseen), "")
+        asks = any(isinstance(place.step, AskStep) for place in walk(*self._dialog.roots()))
+        return next(iter(self._dialog.all_phrases().unseen), "") if asks else ""

@@ -35,7 +35,6 @@ def test_a_slow_link_has_its_delay_and_its_bandwidth(serve):
 
 def test_on_a_hopeless_link_the_camera_says_so_and_still_gives_frames(serve, drive):
     driver = drive(serve(faults=[{"kind": "slow_link", "bandwidth_mbps": 4}]).url)
-    PepperWords("ears", driver.robot)
     reading = driver.sense(PepperCamera("camera", driver.robot))
     note, frame = reading(), reading()
     assert isinstance(note, SensorNote) and note.words_only and "Nods cannot be read" in note.text

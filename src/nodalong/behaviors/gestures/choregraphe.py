@@ -23,7 +23,7 @@ Handle2D: TypeAlias = tuple[float, float]
 
 _DEGREE = math.pi / 180
 _SCALES = {"degree": _DEGREE, "radian": 1.0, "dimensionless": 1.0, "meter": 1.0}
-_APPEND = re.compile(r"^[ \t]*(names|times|keys)\.append\(([^()]*)\)", re.MULTILINE)
+_APPEND = re.compile(r"(?<![^\r\n])[ \t]*(names|times|keys)\.append\(([^()]*)\)")
 
 
 class CurveKey(NamedTuple):

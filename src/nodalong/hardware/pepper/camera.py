@@ -78,10 +78,8 @@ class PepperCamera(ThreadedSensor):
         chooser = self.chooser
         mode, mbps, rate = chooser.mode, round(8e-6 * chooser.bandwidth, 1), round(chooser.rate, 1)
         text = f"{mode}, at about {rate:.0f} a second over {mbps:g} Mb/s"
-        words_only = not chooser.reads_nods and self._robot.ears is not None
-        if not chooser.reads_nods:
-            instead = "Answers must be spoken" if words_only else "Nor does the robot hear words"
-            text += f". Nods cannot be read. {instead}"
+        if words_only := not chooser.reads_nods:
+            text += ". Nods cannot be read, so answers must be spoken"
             log.warning("warning: %s: %s. Use a cable.", self.name, text)
         details = {**mode._asdict(), "rate": rate, "bandwidth_mbps": mbps}
         details["round_trip_s"] = round(self._link.round_trip, 4)

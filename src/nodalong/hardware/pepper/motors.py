@@ -2,7 +2,7 @@
 
 import threading
 from collections import deque
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import count
 from time import monotonic
@@ -40,13 +40,10 @@ def overheating(link: PepperLink, profile: RobotProfile) -> str:
     hot = [name for name, status in temperatures(link, profile, "Status").items() if status >= _HOT]
     if not hot:
         return ""
-    celsius = {name: value for name, value in temperatures(link, profile).items() if name in hot}
-    return f"the robot is too hot{_hottest(celsius) or f' in {hot[0]}'}. Let it rest and cool."
-
-
-def _hottest(celsius: Mapping[str, float]) -> str:
-    name = max(celsius, key=celsius.__getitem__, default=None)
-    return f", with {name} at {celsius[name]:.0f} °C" if name else ""
+    celsius = temperatures(link, profile)
+    name = max(hot, key=lambda each: celsius.get(each, 0))
+    heat = f" at {celsius[name]:.0f} °C" if name in celsius else " overheated"
+    return f"the robot is too hot, with {name}{heat}. Let it rest and cool."
 
 
 def not_following(names: Sequence[str], samples: Sequence[JointSample]) -> list[str]:
@@ -114,9 +111,8 @@ class MotorWatch:
         return (self._diagnosed() or self._about(stuck, "stopped following")) if stuck else ""
 
     def _about(self, joints: list[str], trouble: str) -> str:
-        celsius = {n: c for n, c in temperatures(self._link, self._profile).items() if n in joints}
         which = "joints" if len(joints) == len(self._names) else ", ".join(joints)
         return (
             f"the robot's {which} {'has' if len(joints) == 1 else 'have'} {trouble}"
-            f"{_hottest(celsius)}. Check that nothing holds it, and let it cool."
+            ". Check that nothing holds the robot, and that its motors are on and cool."
         )
