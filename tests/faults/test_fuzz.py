@@ -32,6 +32,7 @@ from nodalong.scenarios.scenario import BUNDLED, load_scenarios
 from nodalong.sim.people.person import SimulatedPerson
 from nodalong.sim.people.script import PersonScript
 from tests.records.readers.test_head_table import ANGLES
+from tests.behaviors.test_choregraphe import EXPORT, QIANIM, XAR
 from tests.records.readers.test_openface import FULL
 from tests.records.readers.test_skeletons import azure_kinect, bvh, kinectron
 from tests.records.readers.test_thermal_files import IMAGES, LAYOUTS
@@ -81,6 +82,14 @@ def read(name, content):
         path := saved(folder / name, content()),
         lambda: nodalong.read_file(path),
     )
+
+
+def animation(name, content):
+    def make(folder):
+        dialog = saved(folder / "d.yaml", f"gestures: {{own: {name}}}\nsteps: [gesture: own]")
+        return saved(folder / name, content), lambda: nodalong.load_dialog(dialog)
+
+    return make
 
 
 def skeleton_table():
@@ -240,6 +249,9 @@ PARSERS = {
     "thermal grids": read("a.csv", lambda: LAYOUTS["captions"]),
     "thermal rows": read("a.csv", lambda: LAYOUTS["with times"]),
     "thermal TIFF": read("a.tif", thermal_tiff),
+    "qianim": animation("a.qianim", QIANIM),
+    "xar": animation("a.xar", XAR),
+    "exported motion": animation("a.py", EXPORT),
     "labels": labels,
     "roster": roster,
     "tidy table": tidy_table,
