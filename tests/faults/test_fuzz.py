@@ -31,8 +31,8 @@ from nodalong.runtime.settings import Settings
 from nodalong.scenarios.scenario import BUNDLED, load_scenarios
 from nodalong.sim.people.person import SimulatedPerson
 from nodalong.sim.people.script import PersonScript
-from tests.records.readers.test_head_table import ANGLES
 from tests.behaviors.test_choregraphe import EXPORT, QIANIM, XAR
+from tests.records.readers.test_head_table import ANGLES
 from tests.records.readers.test_openface import FULL
 from tests.records.readers.test_skeletons import azure_kinect, bvh, kinectron
 from tests.records.readers.test_thermal_files import IMAGES, LAYOUTS
