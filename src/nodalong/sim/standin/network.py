@@ -3,6 +3,7 @@
 import socket
 import threading
 from contextlib import suppress
+from functools import partial
 from queue import SimpleQueue
 from time import monotonic
 
@@ -16,13 +17,13 @@ _POLL_S = 0.02
 class PoorNetwork:
     """Passes connections from `listener` to the port `inner`, as the room's link faults allow.
 
-    Like Wi-Fi, it has one bandwidth for all connections and both directions. As over TCP, a
-    drop-out holds bytes back and loses none.
+    In each direction, all connections share one queue and one bandwidth. As over TCP, a drop-out
+    holds bytes back and loses none.
     """
 
     def __init__(self, room: Room, listener: socket.socket, inner: int) -> None:
         self._room, self._listener, self._inner = room, listener, inner
-        self._free_at = 0.0
+        self._free_at = {"up": 0.0, "down": 0.0}
         self._lock = threading.Lock()
         self._closing = threading.Event()
         self._sockets: set[socket.socket] = set()
@@ -44,27 +45,29 @@ class PoorNetwork:
                 self._room.note_call()
                 inner = socket.create_connection(("127.0.0.1", self._inner))
                 self._sockets |= {outer, inner}
-                for source, target in (outer, inner), (inner, outer):
+                for way, source, target in ("up", outer, inner), ("down", inner, outer):
                     target.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
                     travelling: SimpleQueue[tuple[float, bytes]] = SimpleQueue()
-                    for job, end in (self._take, source), (self._deliver, target):
+                    for job, end in (partial(self._take, way), source), (self._deliver, target):
                         threading.Thread(target=job, args=(end, travelling), daemon=True).start()
 
-    def _take(self, source: socket.socket, travelling: SimpleQueue[tuple[float, bytes]]) -> None:
+    def _take(
+        self, way: str, source: socket.socket, travelling: SimpleQueue[tuple[float, bytes]]
+    ) -> None:
         with suppress(OSError):
             while data := source.recv(_CHUNK):
-                sent, arrives = self._carry(len(data))
+                sent, arrives = self._carry(way, len(data))
                 travelling.put((arrives, data))
                 self._closing.wait(sent - _BUFFER_S - monotonic())
         travelling.put((0.0, b""))
 
-    def _carry(self, size: int) -> tuple[float, float]:
+    def _carry(self, way: str, size: int) -> tuple[float, float]:
         """When the last of so many bytes has left, and when it arrives."""
         if not (faults := self._room.active("slow_link")):
             return 0.0, 0.0
         rate = 1e6 / 8 * min(fault.bandwidth_mbps for fault in faults)
         with self._lock:
-            sent = self._free_at = max(self._free_at, monotonic()) + size / rate
+            sent = self._free_at[way] = max(self._free_at[way], monotonic()) + size / rate
             delay = sum(f.delay + self._room.rng.exponential(f.jitter) for f in faults)
         return sent, sent + delay
 
