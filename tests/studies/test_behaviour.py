@@ -129,6 +129,17 @@ def test_the_rigs_people_are_rehearsed_and_their_silence_is_reported(design):
     assert all(1.6 < float(metres) < 2.4 for metres in distances)
 
 
+def test_the_wizard_template_rehearses_with_its_parts_and_latencies(tmp_path):
+    nodalong.init_study(tmp_path / "oz", "wizard")
+    file = tmp_path / "oz" / "study.yaml"
+    file.write_text(file.read_text("utf-8").replace("participants: 40", "participants: 4"), "utf-8")
+    made = nodalong.report_study(nodalong.rehearse_study(file.parent, jobs=1).study, jobs=1)
+    assert "between-participants ANOVA (N = 4)" in made.results["felt_heard"]
+    rows = rows_of(made.report.parent / "tables/behaviour.csv")
+    assert {row["part"] for row in rows} == {"", "story", "follow-up"}
+    assert any(row["response_latency_s"] for row in rows if row["part"] == "story")
+
+
 def test_events_have_true_ends_and_utc(design, monkeypatch):
     smile = {"at": 1, "do": "smile", "hold": 3}
     cast = [{"route": "stand", "population": "still", "reactions": [smile]}]

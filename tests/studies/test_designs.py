@@ -61,8 +61,7 @@ def test_assignment_is_hidden_kept_and_inherited(design):
     folder = design(**MIXED, participants=16)
     for _ in range(16):
         nodalong.enroll(folder, {}, consent=True)
-    with nodalong.open_visit(folder, "P01"):
-        first = groups_of(folder)
+    first = groups_of(folder)
     stored = json.loads((folder / "designs/1.json").read_text())
     assert not stored["orders"] and list(stored["group_orders"][""]) == ["warm", "cold"]
     study = nodalong.open_study(folder)

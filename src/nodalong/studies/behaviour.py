@@ -55,6 +55,7 @@ class TrialBehaviour(NamedTuple):
     questions: list[Asked]
     paths: set[str]
     heard_voice: bool  # Whether the rig told when speech started and stopped.
+    can_break_off: bool  # A wizard's lines run on, whatever the person does.
 
 
 class BehaviourLog:
@@ -66,6 +67,7 @@ class BehaviourLog:
         self._cues: dict[tuple[int, str, float], float] = {}
         self._arrivals: list[Cue] = []
         self._given: set[tuple[int, str]] = set()
+        self._operated: list[float] = []
         self._voice: list[VoiceActivity] = []
         self._words: list[float] = []
         self._steps: list[Step] = []
@@ -78,8 +80,9 @@ class BehaviourLog:
             return
         self._transcript(tick, item)
         match item:
-            case OperatorInput(kind="cue"):
-                self._given.add((tick, item.value))
+            case OperatorInput():
+                self._given |= {(tick, item.value)} if item.kind == "cue" else set()
+                self._operated.append(item.time)
             case Cue(kind="arrive"):
                 self._arrivals.append(item)
             case Cue() if (tick, item.kind) not in self._given:
@@ -89,6 +92,9 @@ class BehaviourLog:
             case Step():
                 self._steps.append(item)
             case Phase():
+                if item.name == "wait":  # Anyone before was an onlooker, who had to give way.
+                    self._phases.clear()
+                    del self._arrivals[:-1]
                 self._phases.append(item)
             case Outcome():
                 self._end = item.time
@@ -106,7 +112,8 @@ class BehaviourLog:
                 rows[name] = self._row(window, partner, latencies, least_seen)
                 asked = [each.answered for each in questions if within(each.time, window)]
                 rows[name] |= {"questions": len(asked), "unanswered": asked.count(False)}
-        return TrialBehaviour(rows, questions, {s.path for s in self._steps}, bool(self._voice))
+        paths = {step.path for step in self._steps}
+        return TrialBehaviour(rows, questions, paths, bool(self._voice), bool(dialog.steps))
 
     def _observe(self, observation: Observation) -> None:
         for percept in observation.percepts:
@@ -189,7 +196,8 @@ class BehaviourLog:
         for line in self._transcript.said:
             end = line.end_s or self._end
             spoken_into = any(line.start_s < onset < end - _TURN_END_S for onset in onsets)
-            if spoken_into or (line.cut_off and end < self._end):
+            by_operator = any(0 <= end - time < _TURN_END_S for time in self._operated)
+            if spoken_into or (line.cut_off and end < self._end and not by_operator):
                 yield line
 
     def _latencies(self, asks: Collection[str]) -> Iterator[tuple[float, float]]:
@@ -234,11 +242,16 @@ class BehaviourLog:
         return {name: united(stretches) for name, stretches in found.items()}
 
 
-def without_talk(trials: Sequence[TrialBehaviour], hears_all_speech: bool) -> None:
-    """Talk is unknown, and not zero, if the rig listens only at times or never heard a voice."""
-    if not (hears_all_speech and any(trial.heard_voice for trial in trials)):
-        for row in (row for trial in trials for row in trial.parts.values()):
-            row["talking_share"] = None
+def empty_unmeasurable(trials: Sequence[TrialBehaviour], hears_all_speech: bool) -> None:
+    """What a study's rig could not have noticed is unknown, and not zero."""
+    hears_talk = hears_all_speech and any(trial.heard_voice for trial in trials)
+    hears_overlap = any(t.parts[""]["interruptions"] for t in trials if not t.can_break_off)
+    for trial in trials:
+        for row in trial.parts.values():
+            if not hears_talk:
+                row["talking_share"] = None
+            if not (trial.can_break_off or hears_overlap):
+                row["interruptions"] = None
 
 
 def _covered(sightings: Iterable[Sighting]) -> Stretches:

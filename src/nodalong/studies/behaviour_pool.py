@@ -15,11 +15,12 @@ from nodalong.records.study.entries import Slot
 from nodalong.rigs.building import build
 from nodalong.runtime.loop import run_trial
 from nodalong.runtime.parallel import run_all
-from nodalong.studies.behaviour import BehaviourLog, TrialBehaviour, without_talk
+from nodalong.studies.behaviour import BehaviourLog, TrialBehaviour, empty_unmeasurable
 from nodalong.studies.measures import Shifts, cells_each
 from nodalong.studies.schedules.schedule import pseudonym
 from nodalong.studies.simulated import SimulatedParticipant
 from nodalong.studies.study import Study
+from nodalong.studies.wizard import SimulatedWizard
 
 log = logging.getLogger(__name__)
 
@@ -55,7 +56,7 @@ def behaviour_pools(
     repeats = min(study.spec.trials // (cells := cells_each(study.spec)), _MOST_REPEATS)
     run = partial(_trials_of, study.folder.path.resolve(), study.dialogs, shifts, repeats)
     everyone = list(run_all(run, range(1, people + 1), jobs=jobs))
-    without_talk([trial for trials in everyone for trial in trials], study.hears_all_speech)
+    empty_unmeasurable([trial for trials in everyone for trial in trials], study.hears_all_speech)
     pools, first_probe = {}, len(study.conditions) * repeats
     for at, (name, own) in enumerate(shifts.items()):
         values = np.array([[t.parts[""][name] for t in trials] for trials in everyone], dtype=float)
@@ -92,7 +93,8 @@ def _trials_of(
         plan, watcher = study.plan(slot, seed, {}), BehaviourLog()
         world = SimulatedParticipant(study, spec.seed, person, own).world(plan, slot)
         setup = build(world.rig(), seed=seed, emotion=spec.infers_emotion, paced=False)
-        run_trial(setup, plan, None, [watcher])
+        wizard = [] if plan.dialog.steps else [SimulatedWizard(setup, plan.dialog)]
+        run_trial(setup, plan, None, [watcher, *wizard])
         return watcher.measure(plan.dialog, spec.analysis.least_seen)
 
     trials = [trial(cell, str(repeat), shifts) for cell in names for repeat in range(repeats)]

@@ -71,6 +71,9 @@ def admit(study: Study, applicants: Sequence[Applicant]) -> list[Participant]:
             marks = each.marks or marks_for(ledger, {"code": each.code})
             entry = person, each.stratum, place, study.spec.consent, now(), each.answers, each.code
             admitted.append(Participant(*entry, marks=marks))
+        if study.spec.between and not study.needs_amendment:
+            study.adopt(None)  # So that a later change of size leaves these people their groups.
+            ledger.noticed = folder.ledger().noticed
         folder.save_ledger(replace(ledger, admitting=issued + 1))
         for participant in admitted:
             folder.save_participant(participant)

@@ -22,6 +22,7 @@ from nodalong.records.study.folder import LOCK, STUDY_FILE, StudyFolder, is_stud
 from nodalong.rigs.rig_file import Fidelity
 from nodalong.runtime.parallel import run_all
 from nodalong.studies.analysis_plan import Effects
+from nodalong.studies.design import add_schedule
 from nodalong.studies.enrolment import Applicant, admit, free_places
 from nodalong.studies.forms import completed, questions_in
 from nodalong.studies.measures import planted_effects
@@ -50,6 +51,8 @@ def rehearse(
     if source.ledger.rehearsal:
         raise InputError(f"{source.folder.path} is itself a rehearsal. Name the study.")
     design = msgspec.structs.replace(source.design, number=1, adopted_at=now())
+    if source.spec.between:  # Its own assignment owes nothing to the study's earlier sizes.
+        add_schedule(design, source.spec, [])
     planted_effects(source.spec, effects := effects or source.spec.rehearsal.effects)
     changes = {"cast": source.cast, "effects": effects, "free_speech": source.hears_all_speech}
     rehearsal = source.spec.rehearsal.model_copy(update=changes).model_dump(mode="json")

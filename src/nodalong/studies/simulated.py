@@ -29,7 +29,6 @@ _FAULTS = (
     {"kind": "dropped_frames", "sensor": "camera"},
 )
 _GOLDEN = 0.6180339887  # Its multiples spread evenly, so each kind of person gets its share.
-_TOUCHING = (ScreenRule(press=("any",)),)
 _FOR_TALK: tuple[SensorName, ...] = ("camera", "ears")
 
 
@@ -127,7 +126,7 @@ class SimulatedParticipant:
             drawn = answers_to(plan.dialog, plan.seed, words)
             # In a walk-up, a guess is still answered truly, and they still go at the farewell.
             rules = (*script.reactions[:1], *drawn, *script.reactions[2:])
-            script = script.model_copy(update={"reactions": rules, "screen": _TOUCHING})
+            script = script.model_copy(update={"reactions": rules})
         traits = own.get("traits", TraitSettings())
         if "response_latency_s" in habits:
             traits = traits.model_copy(update={"reaction_time": habits["response_latency_s"]})

@@ -37,7 +37,7 @@ HABITS = {
     "response_latency_s": Habit(0.6, 0.25, -0.3, 4.0),
     "distance_m": Habit(1.1, 0.15, 0.55, 2.5),
     "talking_share": Habit(8.0, 3.0, 1.0, 40.0),  # Words in a spoken answer.
-    "interruptions": Habit(2.0, 0.8, 0.0, 12.0),  # Remarks in a minute.
+    "interruptions": Habit(2.0, 0.8, 0.0, 12.0),  # Puzzled remarks in a minute.
 }
 _HABITS_FROM_S, _HABITS_UNTIL_S = 2.0, 900.0
 _SHORTEST_GAP_S = 1.5
@@ -88,7 +88,7 @@ def habitual(habits: Mapping[str, float], seed: int) -> list[Reaction]:
         "nods_per_min": Reaction(at=0, do=("nod",)),
         "smiles_per_min": Reaction(at=0, do=("smile",), hold=hold),
         "looking_share": Reaction(at=0, do=("look_away",), hold=2.0),
-        "interruptions": Reaction(at=0, say="Oh I see"),
+        "interruptions": Reaction(at=0, do=("tilt",), say="Pardon"),
     }
     return [
         reaction.model_copy(update={"at": time})

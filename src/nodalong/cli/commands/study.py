@@ -244,9 +244,10 @@ def rehearse(
     typer.echo(
         f"Rehearsed {done.trials} trials of {len(done.participants)} simulated people, and dropped "
         f"{done.dropped_takes} takes.\nLab time: about {time.visit_min:.0f} min a participant and "
-        f"{time.total_h:g} h in all, or {time.afternoons} afternoon{plural} of 4 h.\n"
-        f"Answered: {done.questions - done.unanswered} of {done.questions} questions."
+        f"{time.total_h:g} h in all, or {time.afternoons} afternoon{plural} of 4 h."
     )
+    if done.questions:
+        typer.echo(f"Answered: {done.questions - done.unanswered} of {done.questions} questions.")
     for dialog, paths in done.unreached.items():
         typer.echo(f"Never reached in {dialog}: {', '.join(paths)}")
     typer.echo(f"Next: nodalong study report {done.study}")

@@ -81,7 +81,7 @@ class StudyFindings:
         reasons = ["withdrew"] * data.ledger.withdrawn + ["had a damaged record"] * len(
             data.audit.lost
         )
-        reasons += [f"left out ({why})" for _, why in self.left_out]
+        reasons += [f"had to be left out ({why})" for _, why in self.left_out]
         counted = [f"{reasons.count(why)} {why}" for why in dict.fromkeys(reasons)]
         groups = {p.id: data.study.group_of([take.slot.condition]) for p, _, take in self.rows}
         sizes = [f"{[*groups.values()].count(name)} {name}" for name in data.study.groups if name]
@@ -89,7 +89,7 @@ class StudyFindings:
             f"Of {enrolled} {'simulated ' * data.ledger.simulated}participants who were enrolled, "
         )
         text += f"we analysed {len(kept)}" + f" ({', '.join(sizes)})" * bool(sizes) + "."
-        return text + f" The others were: {'; '.join(counted)}." * bool(counted)
+        return text + f" Of the others, {'; '.join(counted)}." * bool(counted)
 
     def results_section(self) -> str:
         paragraphs = ["Results", self.participants]
@@ -165,8 +165,8 @@ class StudyFindings:
             then = list(design.study.get("analysis", {}).get("primary", []))
             if set(then) != set(study.spec.analysis.primary):
                 yield (
-                    "The primary measures have changed since the design was stored for the first "
-                    f"trial. They were then: {', '.join(then) or 'none'}."
+                    "The primary measures have changed since the design was stored, on "
+                    f"{design.adopted_at[:10]}. They were then: {', '.join(then) or 'none'}."
                 )
 
     def _variables(self) -> Iterator[Measure]:

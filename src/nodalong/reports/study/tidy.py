@@ -12,7 +12,7 @@ from nodalong.reports.study.readings import TrialReading, read_trial
 from nodalong.reports.study.sheet import Sheet, beside
 from nodalong.runtime.parallel import run_all
 from nodalong.runtime.protocols.walk_up import WalkUp
-from nodalong.studies.behaviour import TrialBehaviour, without_talk
+from nodalong.studies.behaviour import TrialBehaviour, empty_unmeasurable
 from nodalong.studies.forms import failed_checks
 from nodalong.studies.scoring import SKIPPED
 from nodalong.studies.study import Study
@@ -58,7 +58,7 @@ class StudyData:
 
     def keep_readings(self, readings: list[TrialReading]) -> None:
         """One for each of `trials`."""
-        without_talk([reading.behaviour for reading in readings], self.study.hears_all_speech)
+        empty_unmeasurable([reading.behaviour for reading in readings], self.study.hears_all_speech)
         for (person, take), reading in zip(self.trials, readings, strict=True):
             key = person.id, take.slot.number
             self.behaviour[key], self._started_utc[key] = reading

@@ -54,17 +54,18 @@ def _number(value: float, digits: int = 2) -> str:
 
 
 def _opening(found: Inference, sample: CellMeans, name: str) -> Iterator[str]:
-    parts = [
-        f"{len(levels)} ({factor}, {kind})"
+    mixed = bool(sample.between and sample.within)
+    shape = " × ".join(
+        f"{len(levels)} ({factor}{f', {kind}' * mixed})"
         for kind, side in (("between", sample.between), ("within", sample.within))
         for factor, levels in side.items()
-    ]
-    kind = "mixed" if sample.between else "repeated-measures"
-    kind = kind if sample.within else "between-participants"
-    yield f"We analysed {name} with a {' × '.join(parts)} {kind} ANOVA ({_N} = {found.n})."
+    )
+    shape = shape if len(sample.factors) > 1 else "one-way"
+    kind = "mixed" if mixed else "repeated-measures" if sample.within else "between-participants"
+    yield f"We analysed {name} with a {shape} {kind} ANOVA ({_N} = {found.n})."
     if count := len(found.dropped):
-        who = "One participant was" if count == 1 else f"A further {count} participants were"
-        yield f"{who} left out for lack of a value" + " in every cell" * bool(sample.within) + "."
+        who = f"{count} participant" + "s" * (count > 1)
+        yield f"We left out {who} who lacked a value" + " in some cell" * bool(sample.within) + "."
     if (scale := found.reliability) and scale.alpha is not None:
         yield f"Cronbach's α of the {len(scale.items)} items was {bounded(scale.alpha)}."
 
