@@ -1,7 +1,7 @@
 """Word error and CPU time of `analyze --transcribe`, beside stock faster-whisper.
 
     pip install faster-whisper
-    python -m benchmarks.word_error DATA [--recogniser base] [--every 1] [--room]
+    python -m benchmarks.word_error DATA [--recogniser base] [--first 0] [--every 1] [--room]
 
 It reads speechocean-sample, speech-ravdess and spoken-words. Both recognisers get the same 8-bit
 weights, one thread and the language. The peer keeps its defaults, with its own voice filter on.
@@ -87,6 +87,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--recogniser", default="base")
+    parser.add_argument("--first", type=int, default=0, help="begin with this clip")
     parser.add_argument("--every", type=int, default=1, help="take each Nth clip")
     parser.add_argument(
         "--room", action="store_true", help="add a simulated room, without the peer"
@@ -96,7 +97,9 @@ def main():
     rng = np.random.default_rng(0)
     totals = defaultdict(lambda: np.zeros(4))
     with tempfile.TemporaryDirectory() as scratch:
-        for group, path, text in list(clips(options.data, Path(scratch)))[:: options.every]:
+        for group, path, text in list(clips(options.data, Path(scratch)))[
+            options.first :: options.every
+        ]:
             sound, truth = read_clip(path).samples, words_of(text)
             sound = in_room(sound, rng) if options.room else sound
             for name, run in runs.items():

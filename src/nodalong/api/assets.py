@@ -25,7 +25,5 @@ def assets(recognisers: Iterable[str] = (), *, voices: bool = False) -> Path:
         whisper_folder(name)
         silero()
     if voices:
-        for name in piper.VOICES:
-            piper.piper_voice(name)
-        piper.pronunciations()
+        piper.load_voices()
     return cache_folder()

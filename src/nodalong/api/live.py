@@ -8,7 +8,7 @@ from pathlib import Path
 from nodalong.api.trial import settings_from
 from nodalong.behaviors.dialog.dialog import Dialog
 from nodalong.behaviors.dialog.loading import load_dialog
-from nodalong.behaviors.dialog.survey import model_steps
+from nodalong.behaviors.dialog.survey import model_steps, needs_free_speech
 from nodalong.behaviors.interpreter import InterpreterSettings
 from nodalong.core.cues import is_own_cue
 from nodalong.core.errors import InputError, unknown_name
@@ -27,6 +27,7 @@ from nodalong.runtime.protocols.walk_up import WalkUp
 from nodalong.runtime.settings import Settings, amended
 from nodalong.runtime.setup import Setup
 from nodalong.sim.people.script import PersonScript, Reaction, ScreenRule
+from nodalong.studies.simulated_talk import answers_to
 
 log = logging.getLogger(__name__)
 
@@ -120,4 +121,7 @@ class RunConfiguration:
         protocol = self.plan.protocol
         if isinstance(protocol, WalkUp):
             return participant(protocol, "neutral", self.plan.seed)
+        if needs_free_speech(self.plan.dialog):
+            answers = tuple(answers_to(self.plan.dialog, self.plan.seed, None))
+            return _VISITOR.model_copy(update={"reactions": answers})
         return _VISITOR

@@ -69,8 +69,12 @@ def _room_of(
     scenario, *others = load_scenarios([address])
     if others or scenario.recording:
         raise InputError(f"{address}: the stand-in needs one scenario, with simulated people")
-    world = scenario.file.world()
-    room = Room(world.people, seed, [*world.faults, *faults])
+    world = scenario.file.world(scenario.dialog)
+    if world.free_speech:
+        from nodalong.sim.piper import load_voices
+
+        load_voices()
+    room = Room(world.people, seed, [*world.faults, *faults], world.free_speech)
     return room, [name for name in world.sensors if name in _BRIDGED]
 
 

@@ -17,6 +17,7 @@ from nodalong.console.visit_state import standing, version_of
 from nodalong.core.errors import InputError
 from nodalong.records.recording.naming import next_recording
 from nodalong.records.study.folder import STUDY_FILE, StudyFolder, is_study
+from nodalong.rigs.participant import conversing
 from nodalong.rigs.rig_file import Fidelity, RigFile, World, rig_from
 from nodalong.runtime.loop import run_trial
 from nodalong.studies.visit import Visit
@@ -55,7 +56,7 @@ class RunOptions:
     def arrangement(self) -> RunConfiguration:
         protocol = self.protocol or ("walk-up" if self.rigless and not self.dialog else None)
         plan = plan_for(self.dialog, protocol or "conversation", self.settings, self.seed)
-        given = World([]).rig() if self.rigless else self.rig
+        given = conversing(World([]), [plan.dialog]).rig() if self.rigless else self.rig
         rig = rig_from(given, self.robot, self.camera)
         rig = rig.showing(plan.dialog) if self.rig is None else rig
         return RunConfiguration(plan, rig, None, self.model, aloud=not rig.has_simulated_sensors)

@@ -47,7 +47,9 @@ class Site:
     def enrolment(self) -> bytes:
         study = open_study(self.folder)
         study.require_worded()
-        return self.render("enrol.html", spec=study.spec, forms=study.enrolment_forms())
+        return self.render(
+            "enrol.html", spec=study.spec, consent=study.consent, forms=study.enrolment_forms()
+        )
 
     def choice_of_participant(self, missing: bool) -> bytes:
         status = study_status(self.folder, thorough=False)

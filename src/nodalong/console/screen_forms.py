@@ -54,7 +54,7 @@ class ScreenForms:
             else:
                 self._save(save, {})
 
-        text = "\n\n".join(filter(None, [spec.consent, spec.retention]))
+        text = "\n\n".join(filter(None, [study.consent, spec.retention]))
         labels = [(*phrases.yes, "yes")[0].capitalize(), (*phrases.no, "no")[0].capitalize()]
         labels = ["I consent", "I do not consent"] if self._english else labels
         self._show([{"instructions": text, "items": []}], labels, decide)

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Literal, TypeAlias, get_args
 
+from nodalong.behaviors.dialog.survey import model_steps
 from nodalong.core.cues import CUE_KINDS
 from nodalong.core.emotions import EMOTIONS, WALK_UP_EMOTIONS, Emotion
 from nodalong.core.errors import InputError, NodalongError, choice
@@ -27,7 +28,7 @@ log = logging.getLogger(__name__)
 
 MAX_LINE = 500
 _CATCH_UP_S = 0.2
-Injected: TypeAlias = Literal["cue", "words", "emotion", "say", "press", "cut"]
+Injected: TypeAlias = Literal["cue", "words", "emotion", "say", "press", "cut", "approve", "reject"]
 # It runs the trial, and returns the recording and a line on how it went.
 Work: TypeAlias = Callable[["Session"], tuple[Path, str]]
 
@@ -71,6 +72,10 @@ class Session:
         parts = self.setup.rig.accessories if self.setup else ()
         return next((part.url for part in parts if isinstance(part, Screen)), "")
 
+    @property
+    def needs_approvals(self) -> bool:
+        return any(getattr(step, "approve", False) for step in model_steps(self.plan.dialog))
+
     def begin(self, work: Work) -> None:
         threading.Thread(target=self._run, args=(work,), name="trial", daemon=True).start()
 
@@ -102,7 +107,7 @@ class Session:
         """Give an input, which is recorded as the operator's.
 
         It is a `cue`, `words`, an `emotion`, a line to `say`, the label of a button to `press`, or
-        the order to `cut` a line off.
+        the order to `cut` a line off, or to `approve` or `reject` a generated one.
         """
         chosen: Injected = choice("kind of input", kind, get_args(Injected))
         if chosen == "cue":
@@ -112,7 +117,7 @@ class Session:
         elif chosen == "press":
             value = choice("button", value, tuple(self.plan.dialog.panel))
         else:
-            value = "" if chosen == "cut" else _spoken(value)
+            value = "" if chosen in ("cut", "approve", "reject") else _spoken(value)
         setup = self._running()
         setup.inbox.put(OperatorInput(float(setup.rig.clock.now), chosen, value))
 

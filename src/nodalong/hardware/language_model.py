@@ -18,7 +18,7 @@ from nodalong.core.errors import InputError
 _TIMEOUT_S = 60.0  # For the thread alone. The dialog has a deadline of its own.
 _MOST_BYTES = 2_000_000
 _MOST_LETTERS = 20_000
-_NEW_SENTENCE = re.compile(r"[.!?…؟।]\W*\s\W*\w|[。！？]\W*\w")
+_NEW_SENTENCE = re.compile(r"[.!?…؟।。！？].", re.DOTALL)
 _HINTS = {401: ". Check the key", 403: ". Check the key", 404: ". Check the url and the model"}
 
 
@@ -43,7 +43,7 @@ def endpoint(url: str) -> str:
 class LanguageModelClient:
     """The accessory that takes `Generate`. It follows no redirect and uses no proxy.
 
-    While the text streams in, `running` reports give it so far, once for each new sentence.
+    While the text streams in, `running` reports give it so far, as each new sentence begins.
     `options` are added to each request, and one that is None is taken out.
     """
 
@@ -99,14 +99,13 @@ class LanguageModelClient:
             return True
 
     def _work(self, action_id: int, action: Generate, link: http.client.HTTPConnection) -> None:
-        text, told = "", 0
+        text = ""
         try:
             for piece in self._pieces(action, link):
                 text += piece
                 if action_id not in self._open or len(text) > _MOST_LETTERS:
                     break
-                if _NEW_SENTENCE.search(text, max(told - 1, 0)):
-                    told = len(text)
+                if piece and _NEW_SENTENCE.search(text, max(len(text) - len(piece) - 20, 0)):
                     self._tell(action_id, "running", text=text[:_MOST_LETTERS])
             self._tell(action_id, "done", text=text[:_MOST_LETTERS])
         except ModelFailure as failure:

@@ -134,7 +134,7 @@ def _lines(event: object) -> Iterator[TranscriptRow]:
             yield TranscriptRow(event.time, "cue", spoken(event.kind), detail)
         case Meaning():
             yield TranscriptRow(event.time, "meaning", event.kind, _evidence(event))
-        case Heard():
+        case Heard() if event.words:
             yield TranscriptRow(event.time, "heard", event.words)
         case Step(reason=reason) if reason:
             yield TranscriptRow(event.time, "branch", _branch(event), reason)

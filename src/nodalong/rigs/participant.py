@@ -1,9 +1,15 @@
-"""A simulated person who has been briefed for the walk-up."""
+"""A simulated person who has been briefed for the walk-up, and a world that suits a dialog."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal, TypeAlias
 
+from nodalong.behaviors.dialog.dialog import Dialog
+from nodalong.behaviors.dialog.survey import model_steps, needs_free_speech
 from nodalong.core.emotions import Emotion
 from nodalong.core.seeds import stream
+from nodalong.rigs.conversing import LanguageModelEntry
+from nodalong.rigs.rig_file import World
 from nodalong.runtime.protocols.walk_up import WalkUp
 from nodalong.sim.people.script import OnHearing, PersonScript, Reaction, ScreenRule, TraitSettings
 
@@ -32,4 +38,14 @@ def participant(
         walks=OnHearing(hears=(protocol.prompt,)) if protocol.prompt else 0.5,
         reactions=tuple(reactions),
         screen=() if answer == "nothing" else (ScreenRule(press=("any",)),),
+    )
+
+
+def conversing(world: World, dialogs: Sequence[Dialog]) -> World:
+    """The same world, with ears for free speech and a stand-in for a language model if need be."""
+    model = LanguageModelEntry.model_validate({"replies": ["(A generated line.) What else?"]})
+    return replace(
+        world,
+        free_speech=any(map(needs_free_speech, dialogs)),
+        language_model=model if any(map(model_steps, dialogs)) else None,
     )

@@ -18,6 +18,7 @@ from nodalong.records.recording.header import SensorInfo
 from nodalong.runtime.plan import Plan
 from nodalong.runtime.protocols.context import Ending, ProtocolContext
 from nodalong.runtime.watchdog import Watchdog
+from nodalong.runtime.withholding import WordWithholder
 from nodalong.runtime.words_only import WordsOnlyNotice
 
 # These outcomes are the rig's failures. Every other is something that a person did.
@@ -36,7 +37,7 @@ class Engine:
     ) -> None:
         self.outcome: Outcome | None = None
         settings = self._settings = plan.settings
-        self._decide = decide
+        self._plan, self._decide = plan, decide
         walk_up = plan.protocol.kind == "walk-up"
         self.encoder = Encoder(decide, settings.manner.applied)
         self._watchdog = Watchdog(sensors, settings, decide)
@@ -133,4 +134,6 @@ class Engine:
             self._decide(end)
         self._context.clear()
         self.outcome = Outcome(now, outcome, reason, self._context.variables)
+        if not self._settings.transcripts:  # Studies and open days store it too.
+            self.outcome = WordWithholder(self._plan).outcome(self.outcome)
         self._decide(self.outcome)

@@ -17,6 +17,7 @@ class Settings(Strict):
     frozen_timeout_s: float = Field(
         default=6.0, gt=0, description="And so is a longer frozen picture."
     )
+    transcripts: bool = Field(default=True, description="Store what people say, as text.")
     longest_trial_s: float = Field(default=3600.0, gt=0)
 
 

@@ -17,6 +17,7 @@ from nodalong.runtime.plan import Plan, ProtocolFile
 from nodalong.runtime.settings import Settings
 from nodalong.runtime.setup import Setup
 from nodalong.runtime.watchdog import START_UP_S
+from nodalong.runtime.withholding import WordWithholder
 
 
 def header_of(setup: Setup, plan: Plan, since: float = 0.0) -> Header:
@@ -74,10 +75,13 @@ class TrialRecorder:
         self._early: list[tuple[int, Item]] = []
         self._unheard = {s.name for s in setup.sensors if s.rate and not s.size}
         self._tried = False
+        self._withholder = None if plan.settings.transcripts else WordWithholder(plan)
         if not (setup.rig.clock.paced and self._unheard):
             self._open()
 
     def __call__(self, tick: int, item: Item) -> None:
+        if self._withholder:
+            item = self._withholder(item)
         if self._recorder:
             self._recorder.write(tick, item)
             return

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from itertools import accumulate, pairwise
 
+from nodalong.behaviors.dialog.listening import TURN_OVER
 from nodalong.core.actions import Gesture
 from nodalong.core.decisions import Command, Outcome, Step
 from nodalong.core.percepts import Face, Observation
@@ -23,6 +24,7 @@ class History:
         self.acts: list[TrueAct] = []
         self.gestures: list[tuple[float, str]] = []
         self.paths: set[str] = set()
+        self._turn_ends: list[float] = []
 
     def __call__(self, tick: int, item: Item) -> None:
         if type(item) is Observation:
@@ -38,6 +40,7 @@ class History:
                 self.gestures.append((item.time, name))
             case Step():
                 self.paths.add(item.path)
+                self._turn_ends += [item.time] * (item.reason == TURN_OVER)
             case Outcome():
                 self.outcome = item
 
@@ -65,6 +68,9 @@ class History:
         for question, reply in pairwise(said):
             if question.text.endswith(("?", "？")) and question.end_s is not None:
                 onsets = [act.time for act in self.acts if act.kind in _ANSWERS]
+                if any(question.end_s < t <= reply.start_s for t in self._turn_ends):
+                    ends = (a.end for a in self.acts if a.words and a.end < reply.start_s)
+                    onsets = [max(ends, default=0.0)]  # An open answer counts from its end.
                 if answers := [t for t in onsets if question.start_s < t < reply.start_s]:
                     latencies.append(reply.start_s - max(min(answers), question.end_s))
         return latencies

@@ -59,7 +59,7 @@ class ScriptedModel:
         time = reply.delay
         for count, word in enumerate(re.finditer(r"\S+", reply.reply), 1):
             time = reply.delay + count / reply.words_a_second
-            if reply.reply[: word.start()].rstrip().endswith(tuple(".!?…")):
+            if re.search("[.!?…]", reply.reply[max(word.start() - 20, 0) : word.start()]):
                 self._later(time, action_id, "running", "", reply.reply[: word.end()])
         status: Status = "failed" if reply.fails else "done"
         reason = f"{reply.fails}: as scripted" if reply.fails else ""

@@ -49,7 +49,7 @@ def rendered(name: str, words: str, pace: float = 1.0) -> Array:
     """Without the voice's own randomness, so that a seed still fixes a run."""
     from scipy.signal import resample_poly  # It is slow to import.
 
-    network, settings = piper_voice(name)
+    network, settings = _voice(name)
     table = settings["phoneme_id_map"]
     symbols = ["^", *(symbol for symbol in _phonemes(words) if symbol in table)]
     ids = [number for symbol in symbols for number in table[symbol] + table["_"]] + table["$"]
@@ -65,8 +65,14 @@ def rendered(name: str, words: str, pace: float = 1.0) -> Array:
     return np.asarray(sound[audible[0] : audible[-1] + 1], np.float32)
 
 
+def load_voices() -> None:
+    """Fetch and try them now, so that no trial waits for that."""
+    for name in VOICES:
+        rendered(name, "hello")
+
+
 @cache
-def piper_voice(name: str) -> tuple[Any, dict[str, Any]]:
+def _voice(name: str) -> tuple[Any, dict[str, Any]]:
     folder = cached(f"piper-{name}", partial(_fetch, name))
     network = folder / f"en_US-{name}-medium.onnx"
     return onnx_session(network), json.loads(Path(f"{network}.json").read_bytes())
@@ -79,7 +85,7 @@ def _fetch(name: str, scratch: Path) -> Path:
 
 
 @cache
-def pronunciations() -> dict[str, str]:
+def _pronunciations() -> dict[str, str]:
     lines = (intact(CMUDICT) / _DICTIONARY).read_text(encoding="utf-8").splitlines()
     return dict(line.partition(" ")[::2] for line in lines)
 
@@ -91,7 +97,7 @@ def _phonemes(words: str) -> str:
 
 
 def _word(word: str) -> str:
-    if not (entry := pronunciations().get(word)):
+    if not (entry := _pronunciations().get(word)):
         return "".join(_LETTERS.get(letter, "") for letter in word)
     phones = entry.partition("#")[0].split()
     return "".join(_STRESS.get(p[-1], "") + _IPA.get(p, _IPA.get(p[:-1], "")) for p in phones)

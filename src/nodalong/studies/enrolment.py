@@ -69,7 +69,7 @@ def admit(study: Study, applicants: Sequence[Applicant]) -> list[Participant]:
             person, place = pseudonym(number), free[each.stratum].pop(0)
             codes |= {each.code.casefold(): person} if each.code else {}
             marks = each.marks or marks_for(ledger, {"code": each.code})
-            entry = person, each.stratum, place, study.spec.consent, now(), each.answers, each.code
+            entry = person, each.stratum, place, study.consent, now(), each.answers, each.code
             admitted.append(Participant(*entry, marks=marks))
         if study.spec.between and not study.needs_amendment:
             study.adopt(None)  # So that a later change of size leaves these people their groups.

@@ -23,6 +23,7 @@ from nodalong.studies.design import add_schedule, changes, orders_of, read_desig
 from nodalong.studies.forms import Forms, asked
 from nodalong.studies.materials import listed_files, noticed_files, written_files
 from nodalong.studies.schedules.schedule import JOINER
+from nodalong.studies.speech_privacy import SpeechUse
 from nodalong.studies.study_file import Condition, StudyFile
 
 NEUTRAL = Condition(emotion="neutral")
@@ -106,6 +107,15 @@ class Study:
     @cached_property
     def rig(self) -> RigFile | None:
         return rig_of(self.spec, self.folder.path)
+
+    @property
+    def speech(self) -> SpeechUse:
+        return SpeechUse.of(self.spec, self.dialogs.values(), self.rig)
+
+    @property
+    def consent(self) -> str:
+        """The study's own wording, and then what becomes of the person's words."""
+        return f"{self.spec.consent} {self.spec.speech_consent or self.speech.consent}".strip()
 
     @property
     def simulated(self) -> bool:
@@ -265,7 +275,9 @@ class Study:
         given = spec.settings.variables | condition.variables
         variables = {spelled(key, dialog.variables): value for key, value in given.items()}
         manner = spec.settings.manner.amended(condition.manner)
-        settings = spec.settings.model_copy(update={"variables": variables, "manner": manner})
+        settings = spec.settings.model_copy(
+            update={"transcripts": spec.keeps_transcripts, "variables": variables, "manner": manner}
+        )
         if settings.interpreter.largest_party is None and not addresses_party(dialog):
             # An experimenter who stands by must not take the place of a participant who leaves.
             alone = settings.interpreter.model_copy(update={"largest_party": 1})

@@ -117,6 +117,7 @@ class Record(Strict):
     media: bool = Field(
         default=False, description="Also keep images and sound, which identify people."
     )
+    transcripts: bool = Field(default=True, description="Keep what people say, as text.")
 
 
 class StudyFile(Strict):
@@ -161,6 +162,10 @@ class StudyFile(Strict):
     )
     record: Record = Record()
     consent: str = "I agree to take part, and to be recorded."
+    speech_consent: str = Field(
+        default="",
+        description="Replaces what the consent adds about free speech.",
+    )
     retention: str = ""
     forms: Questionnaires = Questionnaires()
     analysis: AnalysisSettings = AnalysisSettings()
@@ -203,6 +208,10 @@ class StudyFile(Strict):
                 if stratifier.cuts and not questions[key].span:
                     raise ValueError(f"strata: {key} is not a number, so it takes no cut-off")
         return self
+
+    @property
+    def keeps_transcripts(self) -> bool:
+        return self.record.transcripts and self.settings.transcripts
 
     @property
     def infers_emotion(self) -> bool:

@@ -11,6 +11,7 @@ from nodalong.perception.emotion import Recogniser
 from nodalong.perception.recognisers import load_recogniser
 from nodalong.rigs.building import build
 from nodalong.rigs.devices import require_suited
+from nodalong.rigs.participant import conversing
 from nodalong.rigs.rig_file import Fidelity, World
 from nodalong.runtime.setup import Setup
 from nodalong.studies.study import Study
@@ -40,6 +41,7 @@ class StudyRig:
         if study.rig:
             for dialog in study.dialogs.values():
                 require_suited(dialog, study.rig)
+        self._dialogs = list(study.dialogs.values())
         self._named: Recogniser[Any] | None = None
         if spec.model:
             path = folder / (MODEL_COPY if study.ledger.rehearsal else spec.model)
@@ -48,7 +50,7 @@ class StudyRig:
     def build(self, seed: int, world: World, baseline: Path | None) -> Setup:
         """`world` is what simulated sensors see."""
         return build(
-            self._rig or world.rig(self._fidelity),
+            self._rig or conversing(world, self._dialogs).rig(self._fidelity),
             seed=seed,
             appraiser=self._appraiser(baseline),
             keep_media=None
@@ -57,6 +59,7 @@ class StudyRig:
             people=world.people,
             aloud=not self.simulated,
             paced=self._paced,
+            language=self._dialogs[0].language,
         )
 
     def check(self, setup: Setup) -> None:

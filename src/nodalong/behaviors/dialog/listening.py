@@ -40,7 +40,7 @@ class Turn:
         path: str,
         step: Listening,
         settle: Callable[["Turn"], None] = lambda _: None,
-        complete: Callable[[str], bool] = lambda _: False,
+        complete: Callable[[str], bool | None] = lambda _: None,
     ) -> None:
         self.words = self._phrase = ""
         self.too_long = False
@@ -51,7 +51,7 @@ class Turn:
         self._stopped = self._nodded = self._judged = -math.inf
         self._pauses = self._yields = 0
         self._given = False  # Whether the last words came whole, as an operator types them.
-        self._answered = False
+        self._answered: bool | None = None
         self._lips_at_end = True
         self._reply: Handle | None = None
         stage.listen((), free=True)

@@ -5,6 +5,7 @@ import re
 from functools import partial
 
 from nodalong.behaviors.dialog.listening import Turn
+from nodalong.behaviors.dialog.markup import unmarked
 from nodalong.behaviors.dialog.routine import StepBehaviour
 from nodalong.behaviors.dialog.speech import Speaker
 from nodalong.behaviors.dialog.stage import Waiting
@@ -18,8 +19,7 @@ _BRIEF = 5  # Words. In a longer answer, "repeat" is part of what they have to s
 
 def ask_open(routine: StepBehaviour, step: AskOpenStep) -> Waiting[None]:
     asker = OpenAsker(routine, step)
-    lines = asker.wording(step.ask_open)
-    yield from asker.put(lines, lines, 0)
+    yield from asker.put(asker.question, 0)
 
 
 class OpenAsker(Speaker):
@@ -32,19 +32,20 @@ class OpenAsker(Speaker):
         self._branches = dict(zip(names, routine.children, strict=True))
         stage, closed = self.stage, AskStep.model_construct(ask=step.ask_open, words=step.words)
         self._choices = Vocabulary(closed, stage.phrases, stage.dialog.language, stage.fill)
+        self.question = self.wording(step.ask_open)
         self._spoke = False
         self._began, self._ended = stage.now, math.inf
 
-    def put(self, lines: list[str], question: list[str], retry: int) -> Waiting[None]:
+    def put(self, lines: list[str], retry: int) -> Waiting[None]:
         turn = Turn(self.stage, self.routine.name, self.step, self._store, self._is_complete)
         with self.stage.focus.question():
             for sentence in lines:
                 yield from self.speak(sentence)
         self._ended = min(self._ended, self.stage.now)
         yield from turn.take()
-        yield from turn.guarded(partial(self._conclude, turn, question, retry))
+        yield from turn.guarded(partial(self._conclude, turn, retry))
 
-    def _conclude(self, turn: Turn, question: list[str], retry: int) -> Waiting[None]:
+    def _conclude(self, turn: Turn, retry: int) -> Waiting[None]:
         stage, step, answer = self.stage, self.step, self._answer_in(turn.words)
         self._spoke |= bool(turn.words)
         confused = self._asks_again(turn.words)
@@ -56,8 +57,8 @@ class OpenAsker(Speaker):
             cause = "no answer could be picked out" if turn.words else "no answer"
             stage.note(self.routine.name, f"{cause}: retry {retry + 1} of {step.retries}")
             lead = self.wording(stage.phrases.repair if confused else stage.phrases.retry)
-            again = self.wording(step.again) if step.again else lead + question
-            return (yield from self.put(again, question, retry + 1))
+            again = self.wording(step.again) if step.again else lead + self.question
+            return (yield from self.put(again, retry + 1))
         elif self._spoke and "unclear" in self._branches:
             branch, reason = "unclear", "no answer could be picked out"
         else:
@@ -70,14 +71,15 @@ class OpenAsker(Speaker):
             stage.store(step.store, answer)
         if step.transcript and (turn.words or not self._spoke):
             stage.store(step.transcript, turn.words)
-        stage.answer = GivenAnswer(self.routine.name)
+        question = unmarked(" ".join(self.question))
+        stage.answer = GivenAnswer(question)
         if answer and (partner := stage.situation.partner):
             began = min(turn.began, stage.now)
             times = round(began - self._began, 3), round(began - self._ended, 3)
-            stage.answer = GivenAnswer(self.routine.name, answer, partner.person, "words", *times)
+            stage.answer = GivenAnswer(question, answer, partner.person, "words", *times)
 
-    def _is_complete(self, words: str) -> bool:
-        return bool(self.step.pick or self.step.words) and self._answer_in(words) is not None
+    def _is_complete(self, words: str) -> bool | None:
+        return self._answer_in(words) is not None if self.step.pick or self.step.words else None
 
     def _answer_in(self, words: str) -> str | None:
         language, phrases = self.stage.dialog.language, self.stage.phrases

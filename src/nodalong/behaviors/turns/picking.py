@@ -6,11 +6,14 @@ from collections.abc import Collection, Sequence
 from nodalong.behaviors.turns.turn_end import HESITATIONS
 
 _NAME_WORD = re.compile(r"[^\W\d_]+(?:['-][^\W\d_]+)*|[.,!?。、]")
+_UNSPACED_NAME = re.compile(
+    r"(?:我叫|名字是|名字叫|我是)(\w{1,4})\b|(?:名前は|私は)(\w{1,8}?)(?:です|と申します)"
+)
 _MOST_NAME_WORDS = 3
 # What comes before a name. Those after the slash may also come before other things.
 _INTRODUCTIONS = {
     "en": "name is|name's|call me|calls me|i'm called|i am called|i go by/i'm|i am|it's|it is"
-    "|this is",
+    "|this is|is",
     "de": "ich heisse|name ist|nenn mich|nennen sie mich/ich bin|hier ist",
     "es": "me llamo|nombre es|llámame/soy",
     "fr": "je m'appelle|nom est|moi c'est/je suis|c'est",
@@ -45,6 +48,9 @@ _NUMBER_TOKEN = re.compile(r"(?<![\w.,])-?\d+(?:[.,]\d+)*|[^\W\d]+")
 
 def name_in(text: str, language: str, other_words: Collection[str] = ()) -> str | None:
     """The name in "My name is Anna", or in just "Anna". None of `other_words` is ever one."""
+    if re.search("[\u3040-\u9fff]", text):  # With no spaces, a sentence would pass for one word.
+        found = _UNSPACED_NAME.search(text)
+        return found and (found[1] or found[2])
     words = _NAME_WORD.findall(text.replace("’", "'"))
     words = [word for word in words if word.casefold() not in HESITATIONS.split()]
     barred = {*_NOT_NAMES.split(), *other_words, *_GREETINGS.split()}

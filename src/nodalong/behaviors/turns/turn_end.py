@@ -24,19 +24,20 @@ _QUESTION, _CLOSED, _OPEN, _HESITANT = 0.65, 0.8, 1.3, 1.3
 # Powers. Someone who has paused and gone on, or has said a long phrase, is likelier to go on.
 _BY_PAUSES, _BY_LENGTH = 0.09, 0.17
 # Guesses. Speakers look away while they hold the turn, and back as they give it up (Kendon 1967).
-_LOOKING_AWAY, _LIPS_MOVING, _COMPLETE = 1.5, 1.6, 0.6
+_LOOKING_AWAY, _LIPS_MOVING = 1.5, 1.6
+_COMPLETE, _INCOMPLETE = 0.6, 1.6
 SHORTEST = 0.45  # Seconds. The words of the last phrase come no sooner.
 _LONGEST = 2.5  # As a ratio.
 
 
 class PauseSigns(NamedTuple):
-    """What is known in a pause. `complete` says that the answer that was asked for has come."""
+    """What is known in a pause. `complete` is whether the name, number or choice has come."""
 
     words: str  # Of the last phrase.
     pauses: int = 0  # Earlier ones, in this turn.
     looking_away: bool = False
     lips_moving: bool = False
-    complete: bool = False
+    complete: bool | None = None
 
 
 def patience(signs: PauseSigns, usual: float, language: str) -> float:
@@ -44,6 +45,8 @@ def patience(signs: PauseSigns, usual: float, language: str) -> float:
     ratio = _by_words(signs.words, language.partition("-")[0])
     if signs.complete and ratio <= 1:
         ratio = min(ratio, _COMPLETE)
+    elif signs.complete is False and ratio >= 1:
+        ratio = _INCOMPLETE
     ratio *= (1 + signs.pauses) ** _BY_PAUSES * ((4 + len(signs.words.split())) / 10) ** _BY_LENGTH
     ratio *= _LOOKING_AWAY**signs.looking_away * _LIPS_MOVING**signs.lips_moving
     return max(usual * min(ratio, _LONGEST), SHORTEST)

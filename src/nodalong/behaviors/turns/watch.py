@@ -16,8 +16,8 @@ _STALE = 0.4  # Seconds after which a face says nothing of now.
 _AWAY_YAW, _AWAY_PITCH = math.radians(15), math.radians(12)
 _USUAL_POSE = 20.0  # Seconds over which their usual way of facing the robot is learned.
 _LIP_WINDOW = 0.7
-_LIP_STEP = 0.8  # Of AU25 and AU26 together, from 0 to 10.
-_LIP_TURNS = 3  # Opening, closing and opening again. A smile or a yawn opens only once.
+_LIP_STEP = 0.5  # Of AU25 and AU26 together, from 0 to 10.
+_LIP_TURNS = 2  # Opening and closing. In that time, a smile or a yawn does only one of them.
 
 
 class SpeakerWatch:
@@ -69,7 +69,7 @@ class SpeakerWatch:
 def are_speaking(openings: Sequence[float]) -> bool:
     """Whether the mouth's opening, frame by frame, goes up and down as it does with syllables."""
     turns, rising = 0, None
-    low = high = openings[0] if openings else 0.0
+    low, high = math.inf, -math.inf
     for opening in openings:
         low, high = min(low, opening), max(high, opening)
         if rising is not True and opening - low > _LIP_STEP:

@@ -1,5 +1,6 @@
 """Finding speech in a stream of sound with Silero's detector, and cutting it into phrases."""
 
+from collections import deque
 from collections.abc import Iterator
 from functools import cache
 from typing import Any, Literal, NamedTuple
@@ -16,10 +17,12 @@ _FRAME, _CONTEXT = 512, 64  # Samples that the network takes, and those before t
 FRAME_S = _FRAME / RATE
 _SPEECH, _STILL_SPEECH = 0.5, 0.35  # Silero's own thresholds.
 _SURE = 0.8  # A phrase begins only if it gets this far, which hum and sirens seldom do.
+_FAINT, _FADE = 0.02, 0.98  # Ratios: to the level of the voice, and of it from frame to frame.
 # In frames.
 _ONSET = 3  # So that a click is not a word.
 _PAUSE = 6  # Also the margin after a phrase.
 _LEAD = 10  # The margin before one, for its soft first consonant.
+_OLDEST, _REMEMBERED = 160, 16
 _LONGEST = int(14 / FRAME_S)
 
 
@@ -30,14 +33,34 @@ def silero() -> Any:
 
 
 class VoiceDetector:
-    """Gives the probability of speech in each 32 ms of one stream."""
+    """Gives the probability of speech in each 32 ms of one stream.
+
+    After long speech the network is slow to believe in a pause. So every few seconds it starts
+    afresh from the last half second, and sound far below the recent voice counts as silence.
+    """
 
     def __init__(self) -> None:
         self._network = silero()
-        self._state = np.zeros((2, 1, 128), np.float32)
-        self._before = np.zeros(_CONTEXT, np.float32)
+        self._recent: deque[Array] = deque(maxlen=_REMEMBERED)
+        self._voice = 0.0  # The level of recent speech.
+        self._restart()
 
     def probability(self, frame: Array) -> float:
+        if self._age >= _OLDEST:
+            self._restart()
+        self._recent.append(frame)
+        chance, level = self._step(frame), float(frame.std())
+        self._voice = max(self._voice * _FADE, level if chance > _SPEECH else 0.0)
+        return chance if level > _FAINT * self._voice else 0.0
+
+    def _restart(self) -> None:
+        self._state = np.zeros((2, 1, 128), np.float32)
+        self._before, self._age = np.zeros(_CONTEXT, np.float32), 0
+        for frame in self._recent:
+            self._step(frame)
+
+    def _step(self, frame: Array) -> float:
+        self._age += 1
         sound = np.concatenate([self._before, frame])[None]
         given = {"input": sound, "state": self._state, "sr": np.array(RATE)}
         chance, self._state = self._network.run(None, given)

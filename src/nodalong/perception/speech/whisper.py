@@ -18,17 +18,18 @@ from nodalong.perception.speech.weights import CONVERTED, TOKENIZER
 
 _FRAME, _HOP = 400, 160
 # Whisper was trained on 30 s. Half of that is as accurate on one phrase, at a quarter of the cost.
-WINDOW_S = 15
+_WINDOW_S, _TRAINED_WINDOW_S = 15, 30
+_SENTENCE_S, _DOUBTFUL = 3.0, -1.0  # A longer phrase that scores less gets the full effort.
 _NO_SPEECH = 0.6  # OpenAI's own limit.
 _BRIEF_S, _NO_WORD = 1.4, 0.42  # A stricter one, since it takes a beep or a note for "Oh".
 # A short window can make it repeat itself without end.
 _TOKENS, _TOKENS_A_SECOND = 12, 12
-_LOOP = re.compile(r"(\b\w.{0,80}?)(?:[\s,.!?]+\1\b){3,}", re.IGNORECASE)
+_LOOP = re.compile(r"(\b[^\W\d].{0,80}?)(?:[\s,.!?]+\1\b){3,}|([^\W\d]{1,8}?)\2{7,}", re.IGNORECASE)
 _SOUND_EFFECT = re.compile(r"[\[(*♪][^\])*♪]*[\])*♪]")
 
 
 class Whisper:
-    """Recognises up to 15 s of speech. It decodes greedily, as a wider search gains nothing."""
+    """Recognises up to 15 s of speech. It tries harder only where its first reading is poor."""
 
     def __init__(self, folder: Path) -> None:
         self._library, tokenizers = speech_library("ctranslate2"), speech_library("tokenizers")
@@ -48,7 +49,17 @@ class Whisper:
         return len(language) <= 3 and self._tokenizer.token_to_id(f"<|{language}|>") is not None
 
     def transcribe(self, samples: Array, language: str | None) -> tuple[str, float]:
-        features = log_mel(samples, self._model.n_mels)[None]
+        text, score = self._decode(samples, language, _WINDOW_S, beam=1)
+        if len(samples) > _SENTENCE_S * RATE and text and (score < _DOUBTFUL or _LOOP.search(text)):
+            text, score = self._decode(samples, language, _TRAINED_WINDOW_S, beam=5)
+        text = tidied(text)
+        return text, math.exp(score) if text else 0.0
+
+    def _decode(
+        self, samples: Array, language: str | None, window: int, beam: int
+    ) -> tuple[str, float]:
+        """The text, and the mean log probability of its tokens."""
+        features = log_mel(samples, self._model.n_mels, window)[None]
         encoded = self._model.encode(self._library.StorageView.from_array(features))
         prompt = ["<|startoftranscript|>"]
         if self._model.is_multilingual:
@@ -58,31 +69,31 @@ class Whisper:
         (found,) = self._model.generate(
             encoded,
             [prompt],
-            beam_size=1,
+            beam_size=beam,
             max_length=2 * limit,  # CTranslate2 keeps half of it for a prompt.
             return_scores=True,
             return_no_speech_prob=True,
         )
         tokens = [token for token in found.sequences_ids[0] if token < self._first_special]
-        text = tidied(self._tokenizer.decode(tokens))
+        text = self._tokenizer.decode(tokens)
         brief = len(samples) < _BRIEF_S * RATE
-        if found.no_speech_prob > (_NO_WORD if brief else _NO_SPEECH) or not text:
+        if found.no_speech_prob > (_NO_WORD if brief else _NO_SPEECH):
             return "", 0.0
-        return text, math.exp(found.scores[0])
+        return text, found.scores[0]
 
 
 def tidied(text: str) -> str:
     """Without captions such as "[music]", and with what it said four times running said once."""
-    text = _LOOP.sub(r"\1", " ".join(_SOUND_EFFECT.sub(" ", text).split()))
+    text = _LOOP.sub(r"\1\2", " ".join(_SOUND_EFFECT.sub(" ", text).split()))
     return text.lstrip("- ") if any(letter.isalnum() for letter in text) else ""
 
 
-def log_mel(samples: Array, bands: int) -> Array:
+def log_mel(samples: Array, bands: int, window: int) -> Array:
     """Whisper's input, (bands, frames). The silence that fills the window is not transformed."""
     padded = np.pad(np.pad(samples, (0, _FRAME)), _FRAME // 2, "reflect")
-    frames = sliding_window_view(padded, _FRAME)[::_HOP][: WINDOW_S * RATE // _HOP]
+    frames = sliding_window_view(padded, _FRAME)[::_HOP][: window * RATE // _HOP]
     power = np.abs(fft.rfft(frames * np.hanning(_FRAME + 1)[:-1].astype(np.float32))) ** 2
-    levels = np.full((bands, WINDOW_S * RATE // _HOP), -10, np.float32)
+    levels = np.full((bands, window * RATE // _HOP), -10, np.float32)
     levels[:, : len(frames)] = np.log10((_mel_filters(bands) @ power.T).clip(1e-10))
     return np.asarray((np.maximum(levels, levels.max() - 8) + 4) / 4)
 

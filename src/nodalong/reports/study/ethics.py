@@ -17,7 +17,6 @@ _ALWAYS = (
     ("Face landmarks", "Points on the face, with the head's place and pose, in each frame"),
     ("Action units", "How far each movement of the face goes, and the smile, in each frame"),
     ("Face temperatures", "The mean of the nose and of each cheek, in each frame"),
-    ("Words", "What the speech recogniser took to be said, as text"),
     ("Cues", "Nods, shakes, smiles, looking away, arriving and leaving, with their meanings"),
     ("The robot's actions", "What it said and did, and each step and variable of its dialog"),
     ("The operator's actions", "Cues, words, emotions and lines put in; stops, pauses and reasons"),
@@ -32,6 +31,8 @@ _INFERRED = (
     ("Emotion in gait and skin", "Scores and a label for each walk, and for face temperatures"),
     ("Combined emotion", "One running estimate from all of those, and the robot's guess"),
 )
+_WORDS = (("Words", "What the speech recogniser took to be said, as text. It can name people"),)
+_GENERATED = (("Language model", "Each request, which holds the person's words, and each reply"),)
 _MEDIA = (
     ("Colour and depth images", "Every camera frame. These identify the person"),
     ("Thermal images", "Every frame. These may identify the person"),
@@ -42,7 +43,10 @@ _MEDIA = (
 def signal_sheet(study: Study) -> Sheet:
     spec = study.spec
     kinds = (_ALWAYS, True), (_INFERRED, spec.infers_emotion), (_MEDIA, spec.record.media)
-    rows = [(*row, "yes" if stored else "no") for signals, stored in kinds for row in signals]
+    words = _WORDS + _GENERATED * study.speech.generates, spec.keeps_transcripts
+    rows = [
+        (*row, "yes" if stored else "no") for signals, stored in (*kinds, words) for row in signals
+    ]
     return Sheet([{"signal": a, "what_it_is": b, "stored": c} for a, b, c in rows])
 
 

@@ -35,7 +35,7 @@ class ALAudioDevice:
     def subscribe(self, name: str) -> None:
         if name not in self._chosen:
             raise ValueError("only one channel at 16 kHz is simulated: call setClientPreferences")
-        _microphone(self._room.rehearsal())  # Its imports are slow.
+        self._microphone(self._room.rehearsal())  # Its imports are slow.
         self._clients[name] = self._session.service(name, _async=True).value(_LOOKUP_MS)
         self.subscribers.add(name)
 
@@ -43,7 +43,7 @@ class ALAudioDevice:
         self.subscribers.remove(name)
 
     def _send(self) -> None:
-        block = self._room.read("microphone", _microphone)
+        block = self._room.read("microphone", self._microphone)
         assert isinstance(block, AudioBlock)
         sound = np.rint(32767 * block.samples).astype("<i2")
         stamp = list(robot_stamp(monotonic()))
@@ -55,8 +55,8 @@ class ALAudioDevice:
         with suppress(ValueError):
             self.subscribers.remove(name)
 
+    def _microphone(self, visit: RoomState) -> ClockedSensor:
+        from nodalong.sim.sensors.microphone import SimulatedMicrophone
 
-def _microphone(visit: RoomState) -> ClockedSensor:
-    from nodalong.sim.sensors.microphone import SimulatedMicrophone
-
-    return SimulatedMicrophone("microphone", visit.people, visit.overheard, visit.rng("microphone"))
+        heard = visit.people, visit.overheard, visit.rng("microphone")
+        return SimulatedMicrophone("microphone", *heard, self._room.intelligible)

@@ -72,7 +72,9 @@ class Room:
         scripts: Sequence[PersonScript] = (VISITOR,),
         seed: int = 0,
         faults: Sequence[Fault] = (),
+        intelligible: bool = False,
     ) -> None:
+        self.intelligible = intelligible  # Whether its microphone carries words.
         self._scripts, self._seed, self._faults = scripts, seed, faults
         self.rng = stream(seed, "faults", "robot")
         self._waiting = False

@@ -36,7 +36,7 @@ steps:
         optional: true
         result: model
 
-  - ask_open: Last question. Would you rather have a robot at home, or at work?
+  - ask_open: Lastly, would you rather have a robot at home, or at work?
     store: place
     words:
       home, house: I would like to see your home one day.
