@@ -285,7 +285,8 @@ def report_study(folder: Path | str, *, jobs: int | None = None) -> StudyReport:
 def export_study(folder: Path | str, *, jobs: int | None = None, videos: bool = False) -> Exported:
     """Write into `exports/` tidy CSV tables, an R script, and an ELAN file for each trial.
 
-    With `videos`, a trial that kept its images gets a video too, which its ELAN file links.
+    A trial that kept its images gets a video beside its recording, which its ELAN file links.
+    With `videos`, a copy goes into the exports.
     """
     from nodalong.reports.study.export import write_exports
     from nodalong.reports.study.tidy import StudyData

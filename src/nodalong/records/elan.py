@@ -82,12 +82,15 @@ def write_elan(
 def _links(video: Path, folder: Path) -> tuple[str, str | None]:
     """As ELAN writes them, with spaces and accents left as they are."""
     if not video.is_absolute():
-        return (link := _link("./", video)), link
+        return _relative_link(video), _relative_link(video)
     whole = _link("file:///", video)
     if video.anchor != folder.resolve().anchor:  # Another drive of Windows.
         return whole, None
-    relative = Path(os.path.relpath(video, folder.resolve()))
-    return whole, _link("" if relative.parts[0] == ".." else "./", relative)
+    return whole, _relative_link(Path(os.path.relpath(video, folder.resolve())))
+
+
+def _relative_link(path: Path) -> str:
+    return _link("" if path.parts[0] == ".." else "./", path)
 
 
 def _link(prefix: str, path: Path) -> str:

@@ -22,6 +22,16 @@ _SOUND_BITS = 48_000  # At its default, too high for this rate, FFmpeg's AAC can
 _DRIFT_S = 0.04  # Blocks of sound are joined end to end, unless that is further from their stamps.
 
 
+def film_beside(recording: Recording) -> Path | None:
+    """Made once, where the recording is kept, since it shows the same people."""
+    path = recording.path.with_suffix(".elan.mp4")
+    if not path.exists():
+        if not write_film(recording, partial := path.with_suffix(".partial")):
+            return None
+        partial.replace(path)
+    return path
+
+
 def write_film(recording: Recording, path: Path) -> bool:
     """Write H.264 in MP4, with the sound if any was kept. False if there is no colour image."""
     if not recording.header.media:

@@ -275,7 +275,7 @@ def report(folder: Folder, jobs: Jobs = None, json: JsonFlag = False) -> None:
 def export(
     folder: Folder,
     videos: Annotated[
-        bool, typer.Option("--videos", help="For ELAN. They show who it is.")
+        bool, typer.Option("--videos", help="Copy ELAN's videos in. They show faces.")
     ] = False,
     jobs: Jobs = None,
     json: JsonFlag = False,

@@ -1,5 +1,7 @@
 """Exporting a study: tidy CSV, an R script, and an ELAN file for each trial."""
 
+import os
+import shutil
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
@@ -14,7 +16,7 @@ from nodalong.files.output import OutputFolder
 from nodalong.records.elan import Annotation, Tiers, cue_tiers, without_overlaps, write_elan
 from nodalong.records.recording.messages import Item
 from nodalong.records.recording.reader import Recording
-from nodalong.reports.film import write_film
+from nodalong.reports.film import film_beside
 from nodalong.reports.interaction import Row, item_rows, operator_rows, showings
 from nodalong.reports.study.findings import StudyFindings
 from nodalong.reports.study.readings import TrialReading, reading_of, utc_at, whole_entries
@@ -42,7 +44,8 @@ def _write(data: StudyData, out: Path, jobs: int | None, videos: bool) -> list[s
         (p.id, folder / data.recording(p.id, take), out / f"elan/{p.id}-{take.slot.name}.eaf")
         for p, take in data.trials
     ]
-    export = partial(_export, data.study.spec.analysis.least_seen, videos)
+    linked_from = None if videos else data.study.folder.exports.resolve() / "elan"
+    export = partial(_export, data.study.spec.analysis.least_seen, linked_from)
     exported = list(run_all(export, tasks, jobs=jobs))
     data.keep_readings([reading for _, reading in exported])
     columns = _TRIAL_COLUMNS + _EVENT_COLUMNS
@@ -68,8 +71,18 @@ def _write(data: StudyData, out: Path, jobs: int | None, videos: bool) -> list[s
     return [*(f"{name}.csv" for name in sheets), "analysis.R"]
 
 
+def _video(recording: Recording, out: Path, linked_from: Path | None) -> Path | None:
+    """The link for the ELAN file `out`. Exports are passed on, so a copy must be asked for."""
+    if (film := film_beside(recording)) is None:
+        return None
+    if linked_from:
+        return Path(os.path.relpath(film.resolve(), linked_from))
+    out.parent.mkdir(exist_ok=True)
+    return Path(shutil.copyfile(film, out.with_suffix(".mp4")).name)
+
+
 def _export(
-    least_seen: float, videos: bool, task: tuple[str, Path, Path]
+    least_seen: float, linked_from: Path | None, task: tuple[str, Path, Path]
 ) -> tuple[dict[str, list[Row]], TrialReading]:
     """Write one trial's ELAN file, and give its tables and its measures."""
     person, path, out = task
@@ -78,8 +91,7 @@ def _export(
     ends = [item for item in items if isinstance(item, CueEnd)]
     cues = with_ends((item for item in items if isinstance(item, Cue)), ends)
     others, channels = tiers_in(items), _by_person(cues)
-    film = out.with_suffix(".mp4")
-    video = Path(film.name) if videos and write_film(recording, film) else None
+    video = _video(recording, out, linked_from)
     date = utc_at(header, 0.0) or header.started_at
     write_elan(out, _joined(others, without_overlaps(channels)), person, date, video=video)
     detected = {(cue.start, cue.kind): round(cue.time, 3) for cue in cues}
