@@ -27,11 +27,13 @@ from nodalong.files.yaml import load_yaml
 from nodalong.hardware.bridge import wire
 from nodalong.hardware.bridge.messages import Batch
 from nodalong.learning.depth.sources import depth_dataset
+from nodalong.records.codings import read_codings
 from nodalong.runtime.settings import Settings
 from nodalong.scenarios.scenario import BUNDLED, load_scenarios
 from nodalong.sim.people.person import SimulatedPerson
 from nodalong.sim.people.script import PersonScript
 from tests.behaviors.test_choregraphe import EXPORT, QIANIM, XAR
+from tests.api.test_agreement import AGGREGATED, EVENTS, PROJECT, TABULAR, elan
 from tests.records.readers.test_head_table import ANGLES
 from tests.records.readers.test_openface import FULL
 from tests.records.readers.test_skeletons import azure_kinect, bvh, kinectron
@@ -239,7 +241,22 @@ def bridge_reply(folder):
     return path, decode
 
 
+def coding(name, text):
+    def make(folder):
+        if text:
+            saved(folder / name, text.encode())
+        else:
+            elan(folder / name, EVENTS, Path("talk.mp4"))
+        return folder / name, lambda: read_codings(folder / name)
+
+    return make
+
+
 PARSERS = {
+    "ELAN": coding("a.eaf", ""),
+    "BORIS project": coding("a.boris", PROJECT),
+    "BORIS aggregated": coding("a.csv", AGGREGATED),
+    "BORIS tabular": coding("a.tsv", TABULAR),
     "skeleton table": read("a.csv", skeleton_table),
     "BVH": read("a.bvh", bvh),
     "skeleton JSON": read("a.json", lambda: kinectron(walk())),
