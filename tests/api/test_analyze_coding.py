@@ -27,6 +27,16 @@ class Timed:
         if 0.5 <= seen.time <= 1.5:
             yield Detection(seen.time, 1, "lab.timed", 0.4)
 """
+WARNS = """
+import logging, multiprocessing
+
+class Warns(Timed):
+    def detect(self, seen, sample):
+        if seen.time == 0:
+            away = multiprocessing.parent_process() is not None
+            logging.getLogger("nodalong.lab").warning("in a worker: %s", away)
+        return super().detect(seen, sample)
+"""
 
 
 def spans(kind):
@@ -80,3 +90,13 @@ def test_a_run_that_is_cut_short_goes_on_and_cores_change_nothing(tmp_path, monk
     analyze("in", "whole", detectors="lab.py:Timed", jobs=2)
     for name in ("summary.csv", "frames.csv", "cues.csv", "report.html", "elan/c.eaf"):
         assert Path("out", name).read_bytes() == Path("whole", name).read_bytes()
+
+
+def test_the_command_shares_files_among_workers_and_tells_each_warning_once(tmp_path, cli):
+    Path("lab.py").write_text(DETECTOR + WARNS)
+    for name in "ab":
+        with openface(tmp_path / f"in/{name}.csv", 1).open("a") as file:
+            file.write((" " * 1000 + "\n") * 2200)  # Large enough for a batch of its own.
+    done = cli("analyze", "in", "--out", "out", "--detector", "lab.py:Warns", "--jobs", 2)
+    assert (done.returncode, done.stderr.count("in a worker: True")) == (0, 2)
+    assert len(spans("lab.timed")) == 2

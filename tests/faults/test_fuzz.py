@@ -32,8 +32,8 @@ from nodalong.runtime.settings import Settings
 from nodalong.scenarios.scenario import BUNDLED, load_scenarios
 from nodalong.sim.people.person import SimulatedPerson
 from nodalong.sim.people.script import PersonScript
-from tests.behaviors.test_choregraphe import EXPORT, QIANIM, XAR
 from tests.api.test_agreement import AGGREGATED, EVENTS, PROJECT, TABULAR, elan
+from tests.behaviors.test_choregraphe import EXPORT, QIANIM, XAR
 from tests.records.readers.test_head_table import ANGLES
 from tests.records.readers.test_openface import FULL
 from tests.records.readers.test_skeletons import azure_kinect, bvh, kinectron

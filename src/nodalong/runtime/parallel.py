@@ -41,9 +41,16 @@ def run_all(
         return _here(function, tasks)
     from joblib import Parallel, cpu_count, delayed
 
+    from nodalong.runtime.forking import can_fork, in_forks
+
+    jobs = min(jobs or cpu_count(), len(tasks))
+    if jobs == 1:
+        return _here(function, tasks)
+    if not ordered and can_fork():  # It saves a third of a second in each worker.
+        return in_forks(function, tasks, jobs)
     # joblib's workers need no `if __name__ == "__main__"` in a user's script, and use one thread.
     returned = "generator" if ordered else "generator_unordered"
-    pool = Parallel(min(jobs or cpu_count(), len(tasks)), return_as=returned)
+    pool = Parallel(jobs, return_as=returned)
     results: Iterator[Result] = pool(delayed(function)(task) for task in tasks)
     return results
 

@@ -74,6 +74,10 @@ def results_of(
     for name, result in earlier.items():
         yield name, _warned(result)
     batches = _batches([task for task in tasks if task.name not in earlier])
+    if jobs is None and len(batches) > 1 and not scheduler:
+        from joblib import cpu_count
+
+        jobs = cpu_count()
     here = not scheduler and (jobs == 1 or len(batches) < 2)
     if not here:
         batches = [[t._replace(path=t.path.absolute()) for t in batch] for batch in batches]

@@ -23,6 +23,7 @@ class CueCoder:
         self._settings = settings
         self._detectors = [open_detector(reference) for reference in detectors]
         self._found: dict[tuple[int, str], list[Cue]] = {}
+        self.saw_bodies = False
         self.needs_bodies = any(detector.needs_bodies for detector in self._detectors)
 
     def see(self, moment: Moment) -> None:
@@ -30,6 +31,7 @@ class CueCoder:
             return
         time, percepts, frame = moment
         bodies = tuple(Skeleton(p.person, p.joints) for p in percepts if isinstance(p, Body))
+        self.saw_bodies |= bool(bodies)
         sample = frame or (SkeletonFrame("kinect", time, bodies) if bodies else None)
         seen = Observation(sample.sensor if sample else "camera", time, tuple(percepts))
         for detector in self._detectors:

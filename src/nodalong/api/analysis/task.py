@@ -27,6 +27,10 @@ from nodalong.reports.stills import Stills
 if TYPE_CHECKING:
     from nodalong.behaviors.interpreter.settings import InterpreterSettings
 
+log = logging.getLogger(__name__)
+
+_STILL = ("image", "sound")
+
 
 @dataclass(frozen=True)
 class AnalysisOptions:
@@ -79,6 +83,8 @@ def _analyse(task: FileTask, options: AnalysisOptions, judge: FileRecognisers) -
             words = options.speech and options.speech.words_in(task.path)
             found = examine(task.name, source, judge, Stills(task.stills), coder, words)
             result.tables, result.findings = found
+            if coder.needs_bodies and not coder.saw_bodies and source.kind not in _STILL:
+                log.warning("%s shows no body, so it has none of the taught cues", task.name)
         except InputError as error:
             result.error = str(error).replace(str(task.path), task.name)
     result.models = [each.model.card for each in judge.used]
