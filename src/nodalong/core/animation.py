@@ -10,6 +10,7 @@ from nodalong.core.geometry import Point, bearing
 from nodalong.core.profile import RobotProfile
 
 _GAZE_LAG_S = 0.2  # A guess at a head that follows promptly without jerking.
+_LAGS_TO_REST = 8  # By then the gaze is within a three-thousandth of its move.
 _RETURN_S = 0.6
 _PEAK_SPEED = 1.5  # Of a smoothstep, against its mean speed.
 
@@ -71,9 +72,13 @@ class _Gaze:
         self._since, self._goal = time, goal
         self._lag = max(_GAZE_LAG_S, abs(self._gap) / self._speed)
 
+    @property
+    def rests_from(self) -> float:
+        return self._since + _LAGS_TO_REST * self._lag
+
     def at(self, time: float) -> float:
         age = (time - self._since) / self._lag if time > self._since else 0.0
-        return self._goal + self._gap * math.exp(-age) if age < 12 else self._goal
+        return self._goal + self._gap * math.exp(-age) if age < _LAGS_TO_REST else self._goal
 
 
 class Animation:
@@ -98,6 +103,7 @@ class Animation:
         self._leaning = [name for name in ("HipPitch", "KneePitch") if name in self._limits]
         carrying = profile.pan, profile.tilt, "KneePitch", "HipPitch", "HipRoll"
         self._under_head = [name for name in carrying if name in self._limits]
+        self.head_changes = 0  # Counts the gestures and gazes that have moved the head.
         self._note_rest()
 
     def look_at(self, time: float, target: Point | None) -> None:
@@ -109,6 +115,7 @@ class Animation:
             pitch += math.asin(height / max(math.dist(self._profile.neck, target), 2 * height))
         self._yaw.aim(time, self._limits[self._profile.pan].clamp(yaw))
         self._pitch.aim(time, self._limits[self._profile.tilt].clamp(pitch))
+        self._note_rest()
 
     def play(self, time: float, gesture: Gesture, owner: int) -> float:
         """Start a gesture, and return when it will end. Moves that are too fast are slowed."""
@@ -202,6 +209,9 @@ class Animation:
         last = {name: self._curves[name].angles[-1] for name in self._under_head}
         curves = self._gazing, *(self._curves[name] for name in last)
         self._head_moves_until = max(curve.times[-1] for curve in curves)
+        gaze = self._yaw.rests_from, self._pitch.rests_from
+        self.head_rests_from = max(self._head_moves_until, *gaze)
+        self.head_changes += 1
         self._at_rest = {name: self._limits[name].clamp(angle) for name, angle in last.items()}
         pan, tilt = self._head
         self._at_rest |= {pan: last[pan], tilt: sum(last[name] for name in (tilt, *self._leaning))}

@@ -67,4 +67,5 @@ class Inbox:
         self._items.append(item)
 
     def drain(self) -> list[Input]:
-        return [self._items.popleft() for _ in range(len(self._items))]
+        count, take = len(self._items), self._items.popleft
+        return [take()] if count == 1 else [take() for _ in range(count)]

@@ -81,7 +81,7 @@ class Perception:
             elif percepts and not joined:  # A sensor that judges voices, and sees nobody.
                 joined += self._spoken(percepts, reading.time)
             joined += appraiser.observe(reading.time, joined)
-        else:
+        elif EmotionScores in map(type, joined):
             joined = [percept for percept in joined if type(percept) is not EmotionScores]
         if self._speech and type(reading) is AudioBlock:
             joined += self._speech.decode(reading, self.robot_line if self.robot_speaking else None)

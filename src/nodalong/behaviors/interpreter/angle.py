@@ -58,7 +58,8 @@ class Angle:
         """A swing that has just ended, or one that has just undone much of the one before."""
         if raw != self._raw:  # A repeated frame says nothing about noise.
             self._measure_noise(raw)
-        lag = 0.01 + 0.035 * min(self._raw_noise / (0.6 * DEGREE), 1.5)
+        rough = self._raw_noise / (0.6 * DEGREE)
+        lag = 0.01 + 0.035 * (rough if rough < 1.5 else 1.5)
         gain = 1 - math.exp(-interval / lag)
         self.value = value = self.value + gain * (raw - self.value)
         self.noise = self._raw_noise * math.sqrt(gain / (2 - gain)) * self._wander
@@ -103,13 +104,14 @@ class Angle:
         self._lead += gain * (value - self._trend - self._lead)
         # A third of the time, noise leaves less than a quarter of itself after these two filters.
         if abs(value - self._trend - self._lead) < 0.25 * self.noise:
-            self._wander = max(self._wander - 0.3 * interval * self._wander, 1.0)
+            calmer = self._wander - 0.3 * interval * self._wander
+            self._wander = calmer if calmer > 1 else 1.0
         elif self._wander < MOST_WANDER:
             self._wander += 0.15 * interval * self._wander
 
     def _wait(self, time: float, value: float) -> None:
         (low_time, low), (high_time, high) = self._low, self._high
-        reversal = max(SMALLEST_SWING, 3 * self.noise)
+        reversal = 3 * self.noise if 3 * self.noise > SMALLEST_SWING else SMALLEST_SWING
         if value <= low + DRIFT * (time - low_time):
             self._low = time, value
         elif value - low > reversal:
@@ -134,7 +136,7 @@ class Angle:
                 return None
             self._rebound = math.inf
             return self._swing(finished=False)
-        reversed_ = -gained > max(SMALLEST_SWING, 3 * self.noise)
+        reversed_ = -gained > SMALLEST_SWING and -gained > 3 * self.noise
         if not reversed_ and time - peak_time < STALL:
             return None
         swing = self._swing(finished=True)

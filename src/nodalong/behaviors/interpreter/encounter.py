@@ -40,10 +40,19 @@ class Encounter:
 
     def partner(self, now: float) -> Partner:
         """They are engaged from their arrival on, except while they look away."""
-        seen, last_seen = self.sighting, min(self.sighting.last_seen, now)
+        seen = self.sighting
+        last_seen = seen.last_seen if seen.last_seen < now else now
         engaged = self.arrived and not (self.reader and self.reader.looks_away)
-        known = self.evidence.person, seen.position, seen.distance, last_seen, engaged, seen.emotion
-        return Partner(*known, self.face_came, self.party)
+        return Partner(
+            self.evidence.person,
+            seen.position,
+            seen.distance,
+            last_seen,
+            engaged,
+            seen.emotion,
+            self.face_came,
+            self.party,
+        )
 
     def _is_walking(self) -> bool:
         return self.sighting.velocity()[0] > self._settings.walking_speed

@@ -1,7 +1,8 @@
 """How the whole head moved during a few swings. Worked out on demand, never for each frame."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Reversible
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -32,13 +33,10 @@ class HeadMotion(NamedTuple):
     pitch_jitter: float
 
 
-def measure(faces: Iterable[Face], start: float, end: float) -> HeadMotion:
+def measure(faces: Reversible[Face], start: float, end: float) -> HeadMotion:
+    recent = takewhile(lambda face: face.time > start - BEFORE - STEP, reversed(faces))
     rows = np.array(
-        [
-            (face.time, face.yaw, face.pitch, face.roll, *face.position[:2], face.smile)
-            for face in faces
-            if face.time > start - BEFORE - STEP
-        ]
+        [(f.time, f.yaw, f.pitch, f.roll, *f.position[:2], f.smile) for f in recent][::-1]
     )
     x, y = rows[:, 4], rows[:, 5]
     distances = np.hypot(x, y)
@@ -46,25 +44,26 @@ def measure(faces: Iterable[Face], start: float, end: float) -> HeadMotion:
 
     lead = round(BEFORE / STEP)
     times = start + STEP * np.arange(-lead, max(math.ceil((end - start) / STEP), 3) + 1)
-    path = _blurred(rows, times)
     angles = rows[rows[:, 0] >= min(start, rows[-1, 0]), :3]
-    strays = angles[:, 1:] - _blurred(rows[:, :3], angles[:, 0])
+    smooth = _blurred(rows, np.concatenate([times, angles[:, 0]]))
+    path, strays = smooth[: len(times)], angles[:, 1:] - smooth[len(times) :, :2]
 
-    steps = np.diff(path[lead:, :4], axis=0)
-    steps -= steps.mean(axis=0)
+    steps = path[lead + 1 :, :4] - path[lead:-1, :4]
+    steps -= steps.sum(axis=0) / len(steps)
+    turn, *_, smile_change = (path[lead:].max(axis=0) - path[lead:].min(axis=0)).tolist()
     yaw, pitch, _, sideways = np.sqrt(np.square(steps).sum(axis=0) + 1e-12).tolist()
     _, with_pitch, with_roll, with_sideways = (steps[:, 0] @ steps / yaw).tolist()
     return HeadMotion(
         pitch / yaw,
         with_pitch / pitch,
         with_roll / yaw,
-        with_sideways / sideways if np.ptp(rows[:, 4]) else math.nan,
-        float(np.ptp(path[lead:, 0])),
-        float(np.ptp(path[:, 4])),
+        with_sideways / sideways if (rows[:, 4] != rows[0, 4]).any() else math.nan,
+        turn,
+        float(path[:, 4].max() - path[:, 4].min()),
         float(abs(path[-1, 3] - path[lead, 3]) * distances[-1]),
         float(distances[-1]),
         _flutter(path[:, 5], path[:, 1]),
-        float(np.ptp(path[lead:, 5])),
+        smile_change,
         *np.sqrt(np.square(strays).sum(axis=0) / len(strays)).tolist(),
     )
 
@@ -78,6 +77,6 @@ def _blurred(rows: Array, times: Array) -> Array:
 
 def _flutter(smile: Array, pitch: Array) -> float:
     """A lowered face can look more smiling, so the part that goes with pitch is taken out."""
-    changes, dips = np.diff(smile), np.diff(pitch)
+    changes, dips = smile[1:] - smile[:-1], pitch[1:] - pitch[:-1]
     unexplained = changes - dips * (changes @ dips) / (dips @ dips + 1e-12)
     return float(min(abs(steps).sum() - abs(steps.sum()) for steps in (changes, unexplained)))

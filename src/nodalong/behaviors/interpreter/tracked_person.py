@@ -101,7 +101,8 @@ class TrackedPerson:
         else:
             return
         self.last_seen, self.last_news, self.position = time, now, position
-        self.furthest = max(self.furthest, self.distance)
+        if self.distance > self.furthest:
+            self.furthest = self.distance
         self._trail.append((time, x, y))
 
     def _shift_trail(self, position: Point) -> None:

@@ -85,7 +85,8 @@ def _failures(result: "SweepResult") -> list[str]:
         if scenario.ok and scenario.failed:
             seeds = _listed([str(run.seed) for run in scenario.failed_runs])
             share = f"{100 * scenario.must_pass:g}%"
-            lines.append(f"{scenario.name} met its share of {share}, and failed on seeds {seeds}\n")
+            lines.append(f"{scenario.name} met its share of {share}, and failed on seeds {seeds}")
+            lines.append(f"  see one with: {scenario.failed_runs[0].repeat}\n")
             continue
         for run in scenario.failed_runs[:_FAILURES_SHOWN]:
             lines.append(f"FAILED {scenario.name}, seed {run.seed}: {run}\n")

@@ -39,9 +39,10 @@ class KinematicBody:
         self._profile = profile
         self._clock = Clock()
         self._animation = Animation(profile)
+        self._resting: tuple[int, Pose] | None = None  # Its head, until the next change.
 
     def start(self, clock: Clock, animation: Animation) -> None:
-        self._clock, self._animation = clock, animation
+        self._clock, self._animation, self._resting = clock, animation, None
 
     def stop(self) -> None:
         """There is nothing to release."""
@@ -50,7 +51,13 @@ class KinematicBody:
         return self._animation.angle(joint, self._clock.now)
 
     def head(self) -> Pose:
-        return head_pose(self._profile, self._animation.head_angles(self._clock.now).__getitem__)
+        now, animation = self._clock.now, self._animation
+        if self._resting and self._resting[0] == animation.head_changes:
+            return self._resting[1]
+        pose = head_pose(self._profile, animation.head_angles(now).__getitem__)
+        if now > animation.head_rests_from:
+            self._resting = animation.head_changes, pose
+        return pose
 
     def links(self) -> dict[str, Pose]:
         links = leg_poses(self.angle("KneePitch"), self.angle("HipPitch"), self.angle("HipRoll"))

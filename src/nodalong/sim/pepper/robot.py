@@ -36,6 +36,7 @@ class SimulatedPepper:
         self.body = self._body.name
         self.vocabulary: tuple[str, ...] = ()  # What its ears listen for.
         self.listening = False
+        self._mounted: tuple[Pose, Camera, Camera] | None = None  # The last question, and answer.
         self._listeners = listeners
         self._animation = Animation(profile)
         self._eyes: Point = (1.0, 1.0, 1.0)
@@ -81,7 +82,10 @@ class SimulatedPepper:
 
     def mounted(self, camera: Camera) -> Camera:
         """Where a camera that is posed in the head's frame is now."""
-        return on_head(self.profile, camera, self._body.head())
+        head, last = self._body.head(), self._mounted
+        if not (last and last[0] is head and last[1] is camera):
+            last = self._mounted = head, camera, on_head(self.profile, camera, head)
+        return last[2]
 
     def links(self) -> Mapping[str, Pose]:
         return self._body.links()
