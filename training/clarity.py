@@ -25,15 +25,15 @@ from training.gestures import gesture
 EPISODE = 12.0
 # Episodes with no gesture, and the share of those with one, for each kind of background.
 BACKGROUNDS = {
-    "still": (100, 0.3),
-    "at_desk": (900, 0.3),
-    "in_queue": (450, 0.1),
-    "conversation": (900, 0.27),
-    "signing": (300, 0.03),
+    "still": (150, 0.4),
+    "at_desk": (900, 0.25),
+    "in_queue": (450, 0.07),
+    "conversation": (900, 0.26),
+    "signing": (200, 0.02),
 }
-GESTURES = {"nod": 3000, "shake": 1800, "head_up": 400, "tilt": 400}
+GESTURES = {"nod": 4000, "shake": 2200, "head_up": 400, "tilt": 400}
 LOOKS = 3  # At each movement: as it is announced, and at random times after.
-NETWORKS, HIDDEN, PENALTY = 3, 16, 0.3
+NETWORKS, HIDDEN, PENALTY = 4, 20, 0.3
 SETTINGS = InterpreterSettings()
 
 
@@ -55,14 +55,14 @@ def background(tracks: list[heads.Track], times: np.ndarray, rng) -> np.ndarray:
     track, pace = tracks[rng.integers(len(tracks))], rng.uniform(0.8, 1.3)
     rows = heads.sampled(track.rows, pace * times + rng.uniform(0, track.seconds))
     rows[:, 0] = times
-    rows[:, 1:4] = (rows[:, 1:4] - np.median(rows[:, 1:4], axis=0)) * rng.uniform(0.4, 1.3)
+    rows[:, 1:4] = (rows[:, 1:4] - np.median(rows[:, 1:4], axis=0)) * rng.uniform(0.55, 1.3)
     return rows
 
 
 def looks(rows: np.ndarray, rng, only: tuple[str, float, float] | None = None) -> Iterator:
     """The kind and features of each cue that the detector would put to the judge."""
     rate = 1 / (rows[1, 0] - rows[0, 0])
-    noise = heads.camera_noise(len(rows), rate, rng) * rng.uniform(0.1, 1.4)
+    noise = heads.camera_noise(len(rows), rate, rng) * rng.uniform(0.1, 1.5)
     noise += rng.normal(0, rng.uniform(0, 0.5) * rng.integers(2), noise.shape)
     faces = list(filter(None, heads.faces_of(rows, noise)))
     if not faces:
@@ -102,7 +102,7 @@ def examples(tracks: dict[str, list[heads.Track]]) -> dict[str, tuple[np.ndarray
             end = start + made[-1, 0]
             times = np.arange(0, end + FOLLOWED + 0.3, 1 / rng.choice([10, 15, 15, 25, 30, 30]))
             rows = background(tracks[name], times, rng)
-            rows = heads.with_gesture(rows, made, start, own=rng.random() ** 2)
+            rows = heads.with_gesture(rows, made, start, own=rng.random() ** 3)
             for _, features in looks(rows, rng, (kind, start - 0.5, end - 0.2)):
                 found[kind].append((features, True, episode))
     return {kind: tuple(map(np.array, zip(*rows, strict=True))) for kind, rows in found.items()}

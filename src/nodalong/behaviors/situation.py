@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 import msgspec
 
@@ -10,6 +10,9 @@ from nodalong.core.cues import Cue, CueEnd, Meaning
 from nodalong.core.geometry import Point
 from nodalong.core.inbox import OperatorInput
 from nodalong.core.percepts import EmotionScores, Heard
+
+# Stirring lips move more than before, but not as only speech moves them.
+LipState: TypeAlias = Literal["still", "stirring", "speaking", "unseen"]
 
 
 class Partner(msgspec.Struct, frozen=True):
@@ -30,9 +33,10 @@ class Clarity(NamedTuple):
 
     odds: float  # The log of the odds that it was meant, and was not this person's usual motion.
     settled: bool = True  # Whether it is over, so that no more evidence will come.
-    # Stirring lips move more than before, but not as only speech moves them.
-    lips: Literal["still", "stirring", "speaking", "unseen"] = "still"
-    vigour_deg: float = math.inf  # The return strokes of its first two cycles, together.
+    lips: LipState = "still"
+    vigour_deg: float = math.inf  # Its size, added up over its cycles.
+    repeated: bool = True
+    until: float = -math.inf  # How far it has got, if it goes on.
 
 
 def at_face_value(meaning: Meaning) -> Clarity:

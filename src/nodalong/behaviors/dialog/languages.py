@@ -14,6 +14,7 @@ class Phrases(Strict):
     check: Wordings = Field(default=(), description="Said before an unclear answer is checked.")
     who: Wordings = Field(default=(), description="Said when it cannot tell who answered.")
     unseen: Wordings = Field(default=(), description="Said once if nods cannot be read.")
+    unheard: Wordings = Field(default=(), description="Said if a nod came with unheard words.")
     yes: Wordings = Field(default=(), description="Words that mean yes.")
     no: Wordings = Field(default=(), description="Words that mean no.")
     confused: Wordings = Field(default=(), description="Words that ask for the question again.")
@@ -32,6 +33,7 @@ _LANGUAGES = {
         "check": "Just to be sure.",
         "unseen": "I cannot see you well, so please answer me aloud.",
         "who": "I could not tell who said that.",
+        "unheard": "Please just nod or shake your head.",
         "yes": "yes|yeah|yep|yup|no problem|no worries|why not|don't mind|do not mind|no objection"
         "|don't see why not|not a problem|no doubt",
         "assent": "sure|okay|ok|correct|of course|all right|alright|that's right|that is right|fine"
@@ -61,6 +63,7 @@ _LANGUAGES = {
         "check": "Nur zur Sicherheit.",
         "unseen": "Ich sehe Sie nicht gut. Bitte antworten Sie mir mit Worten.",
         "who": "Ich konnte nicht erkennen, wer das gesagt hat.",
+        "unheard": "Bitte nicken Sie nur, oder schütteln Sie den Kopf.",
         "yes": "ja|aber ja|jawohl|kein problem|warum nicht|wieso nicht|nichts dagegen|meinetwegen",
         "assent": "genau|stimmt|gerne|gern|klar|natürlich|sicher|richtig|okay|ok|einverstanden"
         "|in ordnung|selbstverständlich|auf jeden fall",
@@ -82,6 +85,7 @@ _LANGUAGES = {
         "check": "Solo para confirmar.",
         "unseen": "No le veo bien. Por favor, respóndame en voz alta.",
         "who": "No sé quién ha dicho eso.",
+        "unheard": "Por favor, responda solo con la cabeza.",
         "yes": "sí|cómo no|por qué no|no hay problema|sin problema|no me importa|sin duda",
         "assent": "claro|vale|correcto|de acuerdo|por supuesto|está bien|exacto|desde luego"
         "|adelante|okay|ok|seguro",
@@ -101,6 +105,7 @@ _LANGUAGES = {
         "check": "Juste pour vérifier.",
         "unseen": "Je vous vois mal. Répondez-moi à voix haute, s'il vous plaît.",
         "who": "Je ne sais pas qui a dit cela.",
+        "unheard": "Répondez seulement d'un signe de tête, s'il vous plaît.",
         "yes": "oui|ouais|mais oui|pourquoi pas|pas de problème|pas de souci|aucun problème"
         "|ne me dérange pas",
         "assent": "d'accord|bien sûr|volontiers|exact|exactement|tout à fait|absolument|okay|ok"
@@ -122,6 +127,7 @@ _LANGUAGES = {
         "check": "Solo per conferma.",
         "unseen": "Non la vedo bene. Mi risponda a voce, per favore.",
         "who": "Non ho capito chi l'ha detto.",
+        "unheard": "Per favore, risponda solo con un cenno del capo.",
         "yes": "sì|ma sì|perché no|come no|nessun problema|non c'è problema|senz'altro",
         "assent": "certo|certamente|va bene|esatto|d'accordo|volentieri|giusto|okay|ok|corretto"
         "|assolutamente|ma certo",
@@ -140,6 +146,7 @@ _LANGUAGES = {
         "check": "念のため確認します。",
         "unseen": "よく見えないので、声で答えてください。",
         "who": "どなたの声か分かりませんでした。",
+        "unheard": "うなずくか、首を横に振ってください。",
         "yes": "はい|うん|ええ|問題ない|問題ありません|構いません|かまいません",
         "assent": "そうです|もちろん|いいですよ|いいよ|どうぞ|お願いします|オーケー|その通り",
         "no": "いいえ|いえ|ううん|いや|嫌|違います|違う|ちがいます|ちがう|だめ|ダメ|駄目|やめて"
@@ -157,6 +164,7 @@ _LANGUAGES = {
         "check": "Even voor de zekerheid.",
         "unseen": "Ik zie u niet goed. Geef alstublieft hardop antwoord.",
         "who": "Ik weet niet wie dat zei.",
+        "unheard": "Knik of schud alleen met uw hoofd, alstublieft.",
         "yes": "ja|jazeker|jawel|geen probleem|geen bezwaar|waarom niet",
         "assent": "klopt|graag|zeker|natuurlijk|prima|oké|okay|ok|akkoord|is goed|juist|precies",
         "no": "nee|neen|nee bedankt|klopt niet|liever niet|zeker niet|natuurlijk niet|niet goed"
@@ -174,6 +182,7 @@ _LANGUAGES = {
         "check": "Emin olmak için soruyorum.",
         "unseen": "Sizi iyi göremiyorum. Lütfen sesli cevap verin.",
         "who": "Bunu kimin söylediğini anlayamadım.",
+        "unheard": "Lütfen yalnızca başınızla cevap verin.",
         "yes": "evet|neden olmasın|sorun değil|sorun yok|sakıncası yok",
         "assent": "tamam|doğru|tabii|tabi|elbette|olur|peki|kesinlikle|kabul",
         "no": "hayır|yok|yanlış|doğru değil|tamam değil|olmaz|istemiyorum|istemem|sanmıyorum"
@@ -190,6 +199,7 @@ _LANGUAGES = {
         "check": "我确认一下。",
         "unseen": "我看不清您，请说出您的回答。",
         "who": "我没听出是谁说的。",
+        "unheard": "请只用点头或摇头来回答。",
         "yes": "是的|对的|好的|没问题|没错|没关系|不介意|为什么不",
         "assent": "是|对|好|可以|行|当然|同意|愿意",
         "no": "不|不是|不对|不好|不行|不可以|不要|不用|不同意|不愿意|不想|没有|当然不|算了|错",

@@ -152,9 +152,9 @@ class Asker(Speaker):
             return answer
         why = "to be confirmed" if answer.sure else "unclear"
         stage.note(self.routine.name, f"{answer.reason}: {why}, so checking")
-        self._weigher.check(answer)
+        lead = self._weigher.check(answer)
         unplaced = isinstance(answer.source, Heard) and answer.source.person is None
-        lead = (stage.phrases.who if unplaced else ()) or stage.phrases.check
+        lead = (stage.phrases.who if unplaced else ()) or lead
         again = self.wording(lead) if lead else []
         second = yield from self._try(
             again + lines[_question_in(lines) :], self.step.early if strict else math.inf, may_retry
@@ -192,11 +192,13 @@ class Asker(Speaker):
             yield from self.speak(sentence)
             if index == question:
                 ended = stage.spoke_until
+                # The last answer's echo must not outlast a short question.
+                stage.heed_from = {kind: min(time, ended) for kind, time in stage.heed_from.items()}
                 if self._first_end is None and not self.cut_short():
                     self._first_end = ended
-                weigher.asked(ended, min(max(ended - early, self._after), ended))
+                weigher.asked(ended, early, self._after)
         if weigher.opens > stage.now:
-            weigher.asked(stage.now, stage.now)
+            weigher.asked(stage.now, 0.0, stage.now)
         return (yield from self._await(may_retry))
 
     def _await(self, may_retry: bool) -> Waiting[Answer | None]:

@@ -7,7 +7,7 @@ from nodalong.core.cues import Meaning
 
 POLL = 0.15  # Seconds between looks.
 # Log odds from which a shake or a tilt is feedback, and no stray movement.
-FEEDBACK = 2.5
+FEEDBACK = 2.0
 
 
 def reason_for(meaning: Meaning) -> str:
@@ -19,7 +19,7 @@ class Showing:
     """Follows one meaning. `odds` are the best that it has had, and `clarity` is the latest."""
 
     def __init__(self, meaning: Meaning, situation: Situation) -> None:
-        self.meaning, self.odds = meaning, -math.inf
+        self.meaning, self.odds, self.until = meaning, -math.inf, meaning.start
         self._judge(situation)
 
     @property
@@ -33,3 +33,4 @@ class Showing:
     def _judge(self, situation: Situation) -> None:
         self.clarity, self.judged = situation.clarity(self.meaning), situation.now
         self.odds = max(self.odds, self.clarity.odds)
+        self.until = max(self.until, self.clarity.until)

@@ -47,7 +47,8 @@ def _lines(step: s.DialogStep, dialog: Dialog) -> tuple[str, ...]:
         case s.AskStep():
             phrases = dialog.all_phrases()
             again = step.again or phrases.retry + phrases.repair
-            return step.ask + phrases.check + phrases.who + (again if step.retries else ())
+            checks = phrases.check + phrases.who + phrases.unheard
+            return step.ask + checks + (again if step.retries else ())
         case s.AskOpenStep():
             phrases = dialog.all_phrases()
             again = step.again or phrases.retry + phrases.repair

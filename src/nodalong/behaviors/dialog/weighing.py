@@ -1,7 +1,7 @@
 """Weighing what a person did and said after a question: take it, ignore it, or check it."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from nodalong.behaviors.dialog.showing import POLL, Showing, reason_for
@@ -19,6 +19,7 @@ SLOW_REACTION = 1.4  # So a nod this soon after a sentence may be about that sen
 # The other times are guesses.
 SETTLE = 0.6  # A smile, a tilt or an unclear movement waits this long for something clearer.
 LATE = 1.0  # An answer may begin this long after the robot has begun to ask again.
+GOING_ON = 0.5  # Nods that go on this long after the question may have become its answer.
 TOGETHER = 0.4  # A movement this near to speech goes with it.
 WORDS_FOLLOW = 1.2  # The longest from the end of speech to its words.
 USUAL_SPEECH = 2.0  # How long words took, if nothing tells.
@@ -26,8 +27,8 @@ LONGEST_WAIT = 4.0  # For the words of someone who goes on speaking.
 AUDIBLE = 0.4  # A recogniser's confidence, also a guess.
 
 # Log odds, chosen on real people who were kept out of the figures in docs/cues.md.
-TAKE, CHECK = 2.5, -2.0
-CONFIRM = -1.5  # For the same gesture again, after a check.
+TAKE, CHECK = 3.2, -1.5
+CONFIRM, TOGETHER_ENOUGH = -1.5, 0.0  # For the same gesture after a check, and for both together.
 EXPRESSED = 1.0  # For a tilt or a shake that is taken for confusion.
 ILL_TIMED = (
     1.5,
@@ -35,7 +36,8 @@ ILL_TIMED = (
 )  # What a movement loses for each second outside the usual times, and at most.
 SPEAKING = 2.0  # What it loses if it went with speech that gave no answer.
 # Degrees of vigour up to which a nod may be the bob that comes with any word, even with "no".
-BOB, BOB_IN_SPEECH = 6.5, 12.0
+SLIGHT, BOB, BOB_IN_SPEECH = 8.0, 11.0, 24.0
+CONTRADICTING = 12.0  # A smaller gesture does not put words in doubt.
 
 ANSWERS = {"agree": "yes", "disagree": "no"}
 _AFTER_THE_QUESTION = ("yes", "pleased", "disengaged")  # Before it, these are backchannel.
@@ -84,6 +86,9 @@ class AnswerWeigher:
         # A nod or a smile counts from `opens`, or within the window of the try before.
         self.opens = math.inf
         self._last_window = (math.inf, math.inf)
+        self._may_open = math.inf  # From here to `opens`, a nod may be backchannel, so is checked.
+        self._first: _Movement | None = None  # The one that is being checked.
+        self._unheard = False  # Whether it came with speech that gave no words.
         self._ends: list[float] = []  # Of each time that the question was put.
         self._stage, self._wanted, self._vocabulary = stage, wanted, vocabulary
         self._strict = strict
@@ -91,27 +96,33 @@ class AnswerWeigher:
         self._expressions: list[_Movement] = []
         self._utterances: list[_Utterance] = []
 
-    def asked(self, end: float, opens: float) -> None:
+    def asked(self, end: float, early: float, backchannel_until: float) -> None:
+        """The question has ended. It could be answered `early` seconds before."""
         self._ends.append(end)
-        self.opens = opens
+        self.opens = min(max(end - early, backchannel_until), end)
+        self._may_open = end - min(early, EARLY)
 
     def ask_again(self) -> None:
         self._last_window = (self.opens, self._stage.now + LATE)
-        self.opens, self.checking = math.inf, None
+        self.opens = self._may_open = math.inf
+        self.checking, self._first, self._unheard = None, None, False
         self._expressions = [
             each for each in self._expressions if each.answer.branch in self._wanted
         ]
         self._utterances = [each._replace(reading=None) for each in self._utterances]
         self._movements = [each for each in self._movements if not each.clarity.settled]
 
-    def check(self, answer: Answer) -> None:
-        """Weigh only what follows. If strict, not even a late answer to the try before."""
+    def check(self, answer: Answer) -> Sequence[str]:
+        """Weigh only what follows, and give the wordings with which to lead up to the question."""
+        first = next((each for each in self._movements if each.meaning is answer.source), None)
+        unheard = first is not None and self._may_be_a_bob(first)
         self.ask_again()
-        self.checking = answer
+        self.checking, self._first, self._unheard = answer, first, unheard
         self._movements.clear()
         self._expressions.clear()
-        if self._strict:
+        if self._strict:  # Not even a late answer to the try before will do.
             self._last_window = (math.inf, math.inf)
+        return self._stage.phrases.unheard if unheard else self._stage.phrases.check
 
     def restart(self) -> None:
         """Forget all so far, since the robot has spoken of something else."""
@@ -146,7 +157,7 @@ class AnswerWeigher:
         """An answer that needs no more waiting. Words outrank movement."""
         self.due = math.inf
         for movement in (*self._movements, *self._expressions):
-            if self._counts(movement.answer):
+            if self._counts(movement) or not movement.clarity.settled:
                 movement.follow(self._stage.situation)
                 waiting = self._stage.now + POLL if self._is_waiting(movement) else math.inf
                 self.due = min(self.due, movement.due, waiting)
@@ -154,10 +165,13 @@ class AnswerWeigher:
             return spoken if spoken.sure and spoken.branch in self._wanted else None
         # The latest, since someone who nods and then shakes has changed their mind.
         for movement in reversed(self._movements):
-            again = self.checking and self.checking.branch == movement.answer.branch
-            enough = CONFIRM if again and not self._strict else TAKE
-            if self._odds(movement) >= enough and not self._may_be_a_bob(movement):
-                return movement.answer
+            answer = movement.answer
+            if (
+                (self._is_in_time(answer.branch, answer.start) or self._enough(answer) < TAKE)
+                and self._odds(movement) + self._timing(answer) >= self._enough(answer)
+                and not self._may_be_a_bob(movement)
+            ):
+                return answer
         return None
 
     def unclear(self, heeded: Collection[str]) -> tuple[Answer, float] | None:
@@ -169,9 +183,10 @@ class AnswerWeigher:
         spoken = self._spoken()
         if spoken and spoken.branch in heeded and (spoken.sure or not self.checking):
             return spoken, spoken.time
-        likely = [each for each in self._movements if self._odds(each) >= CHECK]
+        odds = {each: self._odds(each) + self._timing(each.answer) / 2 for each in self._movements}
+        likely = [each for each in odds if odds[each] >= CHECK]
         if likely and not self.checking:
-            best = max(likely, key=self._odds)
+            best = max(likely, key=odds.__getitem__)
             waited = max(best.answer.time + SETTLE, asked)
             return best.answer._replace(sure=False), waited
         refused = any(each.answer.branch == "no" for each in likely)
@@ -202,9 +217,18 @@ class AnswerWeigher:
         all_of_party = bool(situation.party) and all(other.engaged for other in situation.others)
         return self._stage.focus.open_floor and all_of_party
 
-    def _counts(self, answer: Answer) -> bool:
-        """Whether it is in time, or may turn out to be once the question has ended."""
-        return self._is_in_time(answer.branch, answer.start) or self.opens == math.inf
+    def _counts(self, movement: _Movement) -> bool:
+        """Whether it came in time to be checked at least, or went on well past the question."""
+        answer = movement.answer
+        if self._is_in_time(answer.branch, answer.start) or answer.start >= self._may_open:
+            return True
+        return self.opens < math.inf and movement.until > self._ends[-1] + GOING_ON
+
+    def _enough(self, answer: Answer) -> float:
+        """The same answer twice needs less evidence the second time."""
+        if self._strict or not self.checking or self.checking.branch != answer.branch:
+            return TAKE
+        return max(CONFIRM, TOGETHER_ENOUGH - self._first.odds) if self._first else CHECK
 
     def _spoken(self) -> Answer | None:
         for start, heard, reading in reversed(self._utterances):
@@ -218,7 +242,7 @@ class AnswerWeigher:
                 each.answer
                 for each in self._movements
                 if each.answer.time > start - TOGETHER and each.odds >= TAKE
-                if each.clarity.vigour_deg >= BOB_IN_SPEECH
+                if each.clarity.vigour_deg >= CONTRADICTING
             ]
             earlier = None if self._strict else self.checking
             agreed = any(each.branch == reading.branch for each in (*shown, earlier) if each)
@@ -229,27 +253,35 @@ class AnswerWeigher:
         return None
 
     def _odds(self, movement: _Movement) -> float:
-        """The log odds that this movement is the answer."""
+        """The log odds that this movement is the answer, apart from its timing."""
         answer = movement.answer
-        if answer.branch not in self._wanted or not self._is_in_time(answer.branch, answer.start):
+        if answer.branch not in self._wanted or not self._counts(movement):
             return -math.inf
-        with_it = self._words_with(answer)
-        if any(each.reading for each in with_it) or self._is_waiting(movement):
+        if any(each.reading for each in self._words_with(answer)) or self._is_waiting(movement):
             return -math.inf
-        spoke = with_it or movement.clarity.lips == "speaking" or self._was_speaking(answer)
-        return movement.odds + self._timing(answer.start) - (SPEAKING if spoke else 0.0)
+        return movement.odds - (SPEAKING if self._spoke(movement) else 0.0)
 
     def _may_be_a_bob(self, movement: _Movement) -> bool:
-        """With no sign of speech, a slight nod is only given time for one to come."""
-        answer, (_, settled, lips, vigour) = movement.answer, movement.clarity
-        if self._was_speaking(answer) or self._words_with(answer):
-            lips = "speaking"
-        bob = BOB_IN_SPEECH if lips == "speaking" else BOB
-        silent = settled and lips in ("still", "unseen")
-        return answer.branch == "yes" and vigour < bob and not silent
+        """Whether this may be the dip that comes with any word, even with "no"."""
+        answer, clarity = movement.answer, movement.clarity
+        if answer.branch != "yes":
+            return False
+        spoke, stirred = self._spoke(movement), clarity.lips == "stirring"
+        if self._unheard:  # They were asked to answer by head alone.
+            return spoke or stirred or not clarity.settled
+        if spoke:
+            return clarity.vigour_deg < BOB_IN_SPEECH
+        # With no sign of speech, a slight nod is only given time for one to come.
+        slight = clarity.vigour_deg < (BOB if stirred else SLIGHT) and not clarity.repeated
+        return slight and (stirred or not clarity.settled)
 
-    def _timing(self, start: float) -> float:
+    def _spoke(self, movement: _Movement) -> bool:
+        heard = self._was_speaking(movement.answer) or bool(self._words_with(movement.answer))
+        return heard or movement.clarity.lips == "speaking"
+
+    def _timing(self, answer: Answer) -> float:
         """What a movement loses by beginning long before or after the end of the question."""
+        start = answer.start
         apart = (max(end - EARLY - start, start - end - SLOW_REACTION, 0.0) for end in self._ends)
         return -min(ILL_TIMED[0] * min(apart, default=math.inf), ILL_TIMED[1])
 

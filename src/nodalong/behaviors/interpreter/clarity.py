@@ -20,10 +20,10 @@ MEMORY = 8.0  # Seconds before a movement that count as its background.
 SPANS = (0.6, 2.5, MEMORY)  # The background is measured over each of these.
 RISE = 0.4  # Seconds that a posture takes to reach its threshold.
 SWINGS = 5
-SYLLABLE = 0.1  # Seconds from open lips to closed ones.
-LIPS_LEAD = 0.1  # Seconds by which speech may come before its bob.
+SYLLABLE = 0.133  # Seconds in which the lips open and shut.
+LIPS_LEAD = 0.3  # Seconds by which speech may come before its bob.
 
-_WIDTH = 6  # Time, three angles in radians, how far the mouth is open, and the smile.
+_WIDTH = 5  # Time, three angles in radians, and how far the mouth is open.
 _KEPT = 700  # Frames: over 11 s at 60 frames/s.
 _SLOPE = np.array([1, 2, 0, -2, -1]) * math.degrees(RATE) / 8  # Smooths as it differentiates.
 
@@ -40,7 +40,7 @@ class HeadHistory:
     def add(self, face: Face) -> None:
         units = face.action_units
         mouth = units.get("AU25", math.nan) + units.get("AU26", 0.0) if units else math.nan
-        self._rows.extend((face.time, face.yaw, face.pitch, face.roll, mouth, face.smile))
+        self._rows.extend((face.time, face.yaw, face.pitch, face.roll, mouth))
         if len(self._rows) > 2 * _KEPT * _WIDTH:
             del self._rows[: _KEPT * _WIDTH]
 
@@ -88,34 +88,34 @@ class HeadHistory:
             ]
         )
 
-    def vigour(self, kind: str, start: float) -> float:
-        """The second and fourth largest swings since `start` together, in degrees."""
+    def swings(self, kind: str, start: float) -> list[float]:
+        """The largest swings since `start`, in degrees, the largest first."""
         rows = self._since(start - 0.1)
         grid = rows[-1, 0] - np.arange((rows[-1, 0] - rows[0, 0]) * RATE + 4, -3, -1) / RATE
         angles = np.interp(grid, rows[:, 0], rows[:, 1 + AXES[kind][0]])
-        return float(np.abs(_swings(np.convolve(angles, _SLOPE, "valid"))[0][[1, 3]]).sum())
+        return list(map(abs, _swings(np.convolve(angles, _SLOPE, "valid"))[0].tolist()))
 
     def roughness(self, since: float) -> float:
         """The noise from frame to frame, in degrees, on the axis that has least."""
         return _roughness(self._since(since))
 
     def lip_motion(self, start: float) -> tuple[float, float, float] | None:
-        """The most that the mouth opened and shut at the pace of syllables, if it was seen.
+        """The most that the mouth opened and shut again within a syllable, if it was seen.
 
-        That is before `start`, since then, and lately. It is on the action units' scale.
+        That is before `start`, since then, and lately. It is on the action units' scale. A smile
+        parts the lips too, but they stay parted.
         """
-        rows = self._since(start - 2.0)
-        grid = np.arange(rows[-1, 0], rows[0, 0], -SYLLABLE / 3)[::-1]
-        mouth, smile = (np.interp(grid, rows[:, 0], column) for column in rows[:, 4:].T)
-        if len(grid) < 20 or np.isnan(mouth[-1]):
+        rows = self._since(start - 1.5)
+        grid = np.arange(rows[-1, 0], rows[0, 0], -SYLLABLE / 4)[::-1]
+        if len(grid) < 8 or np.isnan(rows[-1, 4]):
             return None
-        bends, smiles = (np.nan_to_num(x[3:-3] - (x[6:] + x[:-6]) / 2) for x in (mouth, smile))
-        # A smile that comes or goes parts the lips too.
-        bends -= smiles * min(max(bends @ smiles / (smiles @ smiles + 0.01), 0.0), 4.0)
-        motion = np.convolve(np.abs(bends), np.full(12, 1 / 12), "valid")
-        split = min(int(grid[17:].searchsorted(start - LIPS_LEAD)), len(motion) - 1)
-        before = float(motion[:split].mean()) if split else 0.0
-        return before, float(motion[split:].max()), float(motion[-20:].max())
+        mouth = np.convolve(np.interp(grid, rows[:, 0], rows[:, 4]), [0.25, 0.5, 0.25], "valid")
+        peaks = np.nan_to_num(mouth[2:-2] - np.maximum(mouth[4:], mouth[:-4]))
+        split = grid[3:-3].searchsorted(start - LIPS_LEAD)
+        before, since, lately = (
+            float(part.max(initial=0.0)) for part in (peaks[:split], peaks[split:], peaks[-25:])
+        )
+        return before, since, lately
 
     def _since(self, time: float) -> Array:
         rows = np.frombuffer(self._rows[:]).reshape(-1, _WIDTH)

@@ -12,7 +12,7 @@ from nodalong.behaviors.interpreter.oscillation import Context, Nod, Shake
 from nodalong.behaviors.interpreter.settings import InterpreterSettings
 from nodalong.behaviors.interpreter.shake_scorer import ShakeJudge, is_shake
 from nodalong.behaviors.interpreter.table import action_unit
-from nodalong.behaviors.situation import Clarity, at_face_value
+from nodalong.behaviors.situation import Clarity, LipState, at_face_value
 from nodalong.core.cues import Meaning
 from nodalong.core.emotions import EMOTIONS
 from nodalong.core.percepts import EmotionScores, Face
@@ -23,10 +23,12 @@ EXPRESSION_LAG = 0.08  # Seconds of smoothing.
 REST_YAW, REST_PITCH, REST_ROLL = 15 * DEGREE, 20 * DEGREE, 6 * DEGREE
 SHORTEST_INTERVAL = 0.002  # Frames that are closer than this are one frame.
 FOLLOWED = 1.2  # Seconds after a cue for which its movement may add to the evidence.
-LONGEST_FOLLOWED = 3.0  # The same, while the lips go on moving.
+LONGEST_FOLLOWED = 3.0  # The same, while the head or the lips go on moving.
+STOPPED, LATEST = 0.5, 1.6  # Seconds of rest that end a run, and of a run that are judged.
+SMALLEST_REPEAT = 1.5  # Degrees.
 HOPELESS = -9.0  # Log odds from which no movement recovers.
 # Lips' motion that few silent faces pass: simulated ones at rest, and real ones that nod.
-STIRRING_LIPS, SPEAKING_LIPS = 0.16, 0.45
+STIRRING_LIPS, SPEAKING_LIPS = 0.19, 0.45
 
 
 class Level:
@@ -106,19 +108,30 @@ class CueDetector:
         kind = next((cue for cue in meaning.cues if cue in AXES), None)
         if kind is None or self._evidence.signs[kind].given:
             return at_face_value(meaning)
-        odds, start = self._odds(kind, meaning.start), meaning.start
-        settled = self.time >= meaning.time + FOLLOWED or self._is_lost
-        if odds < HOPELESS or meaning.kind not in ("agree", "disagree"):
-            return Clarity(odds, settled or odds < HOPELESS)
-        vigour = self.history.vigour(kind, start)
+        run = {"nod": self._nod, "shake": self._shake}.get(kind)
+        until = run.lively_until(meaning.start) if run else meaning.time
+        age, goes_on = self.time - meaning.time, self.time < until + STOPPED
+        # Of a long run, the latest part is judged: a gesture may follow on from a stray movement.
+        start = meaning.start if age < FOLLOWED else max(meaning.start, self.time - LATEST)
+        odds = self._odds(kind, start)
+        lips: LipState = "still"
+        swings = [math.inf] * 4
+        if meaning.kind in ("agree", "disagree") and odds > HOPELESS:
+            swings = self.history.swings(kind, meaning.start)
+            lips, lips_go_on = self._lips(meaning.start)
+            goes_on |= lips_go_on
+        over = odds <= HOPELESS or age >= (LONGEST_FOLLOWED if goes_on else FOLLOWED)
+        repeated = swings[3] >= max(0.25 * swings[1], SMALLEST_REPEAT)
+        return Clarity(odds, over or self._is_lost, lips, sum(swings) / 2, repeated, until)
+
+    def _lips(self, start: float) -> tuple[LipState, bool]:
+        """What the lips have done since `start`, and whether they go on speaking."""
         if (motion := self.history.lip_motion(start)) is None:
-            return Clarity(odds, settled, "unseen", vigour)
+            return "unseen", False
         before, since, lately = motion
         if since > SPEAKING_LIPS:
-            goes_on = lately > SPEAKING_LIPS / 2 and self.time < meaning.time + LONGEST_FOLLOWED
-            return Clarity(odds, self._is_lost or (settled and not goes_on), "speaking", vigour)
-        stirring = since > max(STIRRING_LIPS, 2 * before)
-        return Clarity(odds, settled, "stirring" if stirring else "still", vigour)
+            return "speaking", lately > STIRRING_LIPS
+        return "stirring" if since > max(STIRRING_LIPS, before) else "still", False
 
     def _odds(self, kind: str, start: float) -> float:
         return self._judge_clarity(kind, self.history.features(kind, start))

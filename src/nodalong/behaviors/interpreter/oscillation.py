@@ -16,13 +16,15 @@ from nodalong.behaviors.interpreter.shake_scorer import ShakeFeatures, ShakeJudg
 from nodalong.core.percepts import Face
 
 SHORTEST_BEAT = 0.06  # Seconds. Half a cycle at 8 Hz is faster than a neck.
+MOST_SWINGS = 14  # That are kept. A lowered head may bounce several times before it comes up.
 PAUSE = 0.3  # Seconds of stillness that end a gesture.
 # These are guesses.
 WALKING_BOB = 15 * DEGREE  # The most that walking, and looking where one goes, moves the head.
 SLOW_NOD = 10 * DEGREE  # A nod this large may take twice as long as a tiny one.
 LOWERED = 0.55  # Seconds for which a nod may stay down.
 SLOWEST_DIP = 1.8  # Seconds from the middle of a nod's way down to the middle of its way up.
-MEANT = 0.0  # The log odds from which a slow dip is a nod.
+SLOWEST_SWAY = 0.9  # The same, for a shake.
+MEANT = -1.0  # The log odds from which a movement that the rules refuse is a gesture after all.
 WIDE_LOOK = 40 * DEGREE  # Swings this wide are looks to each side, unless they go on.
 # In a track this rough from frame to frame, in degrees, a gesture must be this many times larger.
 ROUGH, ABOVE_ROUGH = 0.7, 16.0
@@ -47,7 +49,14 @@ _COMMON = (
 # A rebound is a swing that is still under way. It is judged at once, so that speech can stop.
 SHAKE = Chart(
     "shake",
-    (Edge("still", "swing", "out"), _run("back", "rebound"), _run("back", "swing"), *_COMMON),
+    (
+        Edge("still", "swing", "out"),
+        _run("back", "rebound"),
+        _run("back", "swing"),
+        Edge("out", "swing", "reported", "is_meant_sway", "report_run"),
+        Edge("back", "swing", "reported", "is_meant_sway", "report_run"),
+        *_COMMON,
+    ),
 )
 NOD = Chart(
     "nod",
@@ -120,6 +129,10 @@ class Oscillation:
                 return swing.start
         return self._angle.swinging_since(floor)
 
+    def lively_until(self, start: float) -> float:
+        """How far the gesture that began at `start` has got, or `start` once it is over."""
+        return self._lively if self._announced and self._announced[1].start == start else start
+
     def is_reversal(self) -> bool:
         return len(self._swings) > 1 and self._beats(2)[0] < self._settings.longest_period / 2
 
@@ -134,7 +147,9 @@ class Oscillation:
             return True
         if not earlier or last.start < self._announced_until():
             return False
-        return self._beats(2)[0] > longest or last.size > 2.5 * max(each.size for each in earlier)
+        *before, beat = self._beats(3)
+        out_of_step = beat > max(longest, 1.6 * sum(before))
+        return out_of_step or last.size > 2.5 * max(each.size for each in earlier)
 
     def _announced_until(self) -> float:
         return self._announced[1].end if self._announced else -math.inf
@@ -149,7 +164,7 @@ class Oscillation:
         if swings and swings[-1].travel * swing.travel > 0:
             swing = _joined(swings.pop(), swing)
         swings.append(swing)
-        del swings[:-4]
+        del swings[:-MOST_SWINGS]
         lively, was_reported = self._lively, self.state == "reported"
         if swing.size > max(0.15 * self._reported, self._floor(self._settings.swing_deg)):
             self._lively = swing.end if swing.finished or not was_reported else lively
@@ -170,16 +185,17 @@ class Oscillation:
         """The half cycles within the last `count` swings."""
         return [b.middle - a.middle for a, b in pairwise(self._swings[-count:])]
 
-    def _is_run(self, evenness: float) -> bool:
+    def _is_run(self, evenness: float, longest_beat: float = 0.0) -> bool:
         """Three swings of like size, at the pace of a gesture, that are not the gait's."""
         if len(self._swings) < 3:
             return False
         settings, (small, middle, large) = self._settings, self._sizes(3)
+        longest = max(settings.longest_period / 2, longest_beat)
         return (
             small > max(settings.swing_deg * DEGREE, evenness * large)
             and (small + middle) / 2 > self._floor(settings.swing_deg)
             and large > 2 * settings.swing_deg * DEGREE
-            and all(SHORTEST_BEAT < beat < settings.longest_period / 2 for beat in self._beats(3))
+            and all(SHORTEST_BEAT < beat < longest for beat in self._beats(3))
             and not self._is_gait(middle)
         )
 
@@ -221,9 +237,7 @@ class Shake(Oscillation):
         if large > WIDE_LOOK and not self._goes_on():
             return False
         movement = self._movement(3)
-        if movement.pitch_to_yaw > 1.25 or not self._is_above(movement.yaw_jitter, middle):
-            return False
-        if movement.sidestep > LEAN_PER_RADIAN * large + SWAY:  # They are turning to go.
+        if not self._is_in_place(movement, middle, large):
             return False
         longest = self._settings.longest_period / 2
         lead_in = self._beats(4)[0] if len(self._swings) > 3 else longest
@@ -238,6 +252,23 @@ class Shake(Oscillation):
             movement.sideways_with_yaw,
         )
         return self._judge(features)
+
+    def is_meant_sway(self) -> bool:
+        """A slow or slanting run is a shake if it is judged to be meant."""
+        if not self._is_run(evenness=0.3, longest_beat=SLOWEST_SWAY):
+            return False
+        _, middle, large = self._sizes(3)
+        if large > WIDE_LOOK or self._context.odds("shake", self._swings[-3].start) <= MEANT:
+            return False
+        return self._is_in_place(self._movement(3), middle, large)
+
+    def _is_in_place(self, movement: HeadMotion, middle: float, large: float) -> bool:
+        """Not part of a nod, of noise, or of turning to go."""
+        return (
+            movement.pitch_to_yaw <= 1.25
+            and movement.sidestep <= LEAN_PER_RADIAN * large + SWAY
+            and self._is_above(movement.yaw_jitter, middle)
+        )
 
     def _goes_on(self) -> bool:
         if len(self._swings) < 4:
@@ -278,14 +309,15 @@ class Nod(Oscillation):
     def _dip(self) -> int:
         """How many of the last swings make one way down and most of the way back, or else 0."""
         last = self._swings[-1]
-        for count in 2, 4:
-            if last.travel > 0 or len(self._swings) < count:
-                break
+        if last.travel > 0 or last.size < self._settings.swing_deg * DEGREE:
+            return 0
+        for count in range(2, len(self._swings) + 1, 2):
             swings = self._swings[-count:]
             *lows, left = accumulate(swing.travel for swing in swings)
             depth, back = max(lows), max(lows) - left
             if (
                 min(depth, back) > 0.45 * max(depth, back)
+                and min(lows) > 0.2 * depth
                 and min(swings[0].size, last.size) > 0.25 * depth
                 and (depth + back) / 2 > self._floor(self._settings.nod_deg)
                 and SHORTEST_BEAT < last.middle - swings[0].middle < SLOWEST_DIP
@@ -296,9 +328,15 @@ class Nod(Oscillation):
 
     def _has_paused(self, now: float) -> bool:
         """A head that has gone down may stay a moment before it comes back."""
-        *earlier, last = self._swings[-2:]
-        lowered = last.travel > 0 and not any(last.size < 1.5 * each.size for each in earlier)
-        return now - last.end > (LOWERED if lowered and self.state != "reported" else PAUSE)
+        still = now - self._swings[-1].end
+        if not PAUSE < still <= LOWERED or self.state == "reported":
+            return still > PAUSE
+        lowered = self._floor(self._settings.nod_deg)
+        travels = [0.0, *(swing.travel for swing in self._swings)]
+        return not any(
+            travel > 1.5 * abs(travels[at]) and sum(travels[at + 1 :]) > lowered
+            for at, travel in enumerate(travels[1:])
+        )
 
     def is_toss(self) -> bool:
         if len(self._swings) < 2 or -self._swings[-2].travel < self._settings.head_up_deg * DEGREE:
@@ -332,13 +370,13 @@ class Nod(Oscillation):
             return False
         movement = self._movement(count)
         # A tracker drifts about every axis alike, so the least nods must be purely up and down.
-        slight = self._sizes(count)[1] < self._settings.nod_deg * DEGREE
+        slight = self._sizes(count)[max(count - 2, 1)] < self._settings.nod_deg * DEGREE
         return (
             movement.pitch_to_yaw > (2 if slight else 1)
             and not (slight and size < SMILE_SHIFT and movement.smile_change > SMILE_CHANGE)
             and movement.turn < 2 * size
             and self._is_above(movement.pitch_jitter, size)
-            and movement.flutter < FLUTTER
+            and movement.flutter < FLUTTER * max(count / 4, 1)
             and movement.lean < LEAN_PER_RADIAN * size + RANGE_ERROR * movement.distance
         )
 
