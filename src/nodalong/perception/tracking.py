@@ -122,6 +122,8 @@ class PersonTracker:
             return
         # A sensor sees each person once, so a track that it had beside this one is someone else.
         taken = {o.person for o in others if o.source == track.source and o.seen >= track.born}
+        if track.person:  # Nor does it later become someone who has gone out of that sensor's view.
+            others = [o for o in others if o.source != track.source]
         fits = [(_mismatch(track, o), o.person) for o in others if o.person not in taken]
         mismatch, person = min(fits, default=(math.inf, 0))
         if mismatch < 1 and (not track.person or partners or person < track.person):

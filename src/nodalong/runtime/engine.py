@@ -12,7 +12,7 @@ from nodalong.core.actions import Progress, is_loss
 from nodalong.core.decisions import Decision, Outcome
 from nodalong.core.handles import Encoder
 from nodalong.core.inbox import Input, Lapse, OperatorInput, SensorEnded, SensorNote
-from nodalong.core.percepts import Observation, Percept
+from nodalong.core.percepts import Observation, Percept, VoiceActivity
 from nodalong.core.profile import RobotProfile
 from nodalong.records.recording.header import SensorInfo
 from nodalong.runtime.plan import Plan
@@ -73,6 +73,8 @@ class Engine:
         for item in inputs:
             if isinstance(item, Observation):
                 percepts += item.percepts
+                if item.percepts and type(item.percepts[0]) is VoiceActivity:
+                    self._interpreter.microphones.add(item.sensor)
                 self._watchdog.feed(item.sensor, now)
                 if self._words_only.slow:
                     self._words_only.see(item, now)

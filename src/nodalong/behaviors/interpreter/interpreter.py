@@ -59,7 +59,7 @@ class Interpreter:
         self._last_speech: tuple[float, float] | None = None
         self._any_speech = (-math.inf, -math.inf)  # The latest, whoever spoke.
         self._overlap = -math.inf  # When a second voice last began while another spoke.
-        self.microphones = 1  # With more, one voice is reported several times.
+        self.microphones: set[str] = set()  # With several, one voice begins several times.
 
     def update(
         self, now: float, percepts: Sequence[Percept], operator: Sequence[OperatorInput] = ()
@@ -146,7 +146,7 @@ class Interpreter:
 
     def _hear_voice(self, voice: VoiceActivity) -> None:
         encounter = self._attention.encounter
-        if voice.speaking and self._speaking_since is not None and self.microphones == 1:
+        if voice.speaking and self._speaking_since is not None and len(self.microphones) < 2:
             self._overlap = voice.time
         if not voice.speaking:
             if self._speaking_since is not None:
