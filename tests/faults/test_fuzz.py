@@ -182,6 +182,16 @@ def typed(source, load):
     return make
 
 
+def quiz_part(name):
+    def make(folder):
+        source = dialog_path("quiz")
+        shutil.copytree(source.with_suffix(""), folder / "quiz")
+        dialog = saved(folder / source.name, source.read_bytes())
+        return folder / name, lambda: nodalong.check(dialog)
+
+    return make
+
+
 def study_file(folder):
     nodalong.init_study(folder)
     return typed(folder / "study.yaml", nodalong.study_status)(folder)
@@ -279,6 +289,10 @@ PARSERS = {
     "Biwi pose": biwi("frame_1_pose.txt"),
     "CK+": ck,
     "dialog": typed(dialog_path("walk-up", Path()), nodalong.load_dialog),
+    "quiz": quiz_part("quiz.yaml"),
+    "items": quiz_part("quiz/items.csv"),
+    "picture": quiz_part("quiz/dots.png"),
+    "panel": typed(dialog_path("guide"), nodalong.check),
     "scenario": typed(BUNDLED / "poor-network.scenario.yaml", lambda p: load_scenarios([p])),
     "rig": typed(RIGS / "lab.yaml", nodalong.load_rig),
     "settings": typed(RIGS / "hand-wave.settings.yaml", lambda p: load_yaml(p, Settings)),

@@ -3,6 +3,7 @@
 import io
 from functools import lru_cache
 from pathlib import Path
+from stat import S_ISREG
 
 from nodalong.core.errors import InputError
 
@@ -13,9 +14,12 @@ MAX_BYTES, MAX_PIXELS = 50_000_000, 80_000_000
 
 def picture_as_jpeg(path: Path, size: tuple[int, int] = SCREEN_SIZE) -> bytes:
     """The picture upright, on white, no larger than `size` and without its metadata."""
-    if not path.is_file():
-        raise InputError(f"there is no picture {path}")
-    status = path.stat()
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        raise InputError(f"there is no picture {path}") from None
+    if not S_ISREG(status.st_mode):
+        raise InputError(f"{path} is not a file")
     if status.st_size > MAX_BYTES:
         raise InputError(f"{path} is over the limit of {MAX_BYTES // 10**6} MB for a picture")
     return _scaled(path, size, status.st_mtime_ns)

@@ -1,13 +1,19 @@
 """Picks a partner, keeps to them and their party, and says when each arrives and leaves."""
 
 import math
-from statistics import median
 
 from nodalong.behaviors.focus import Focus
 from nodalong.behaviors.interpreter.chart import Chart, Edge
 from nodalong.behaviors.interpreter.encounter import Encounter
 from nodalong.behaviors.interpreter.meanings import Sign
 from nodalong.behaviors.interpreter.settings import InterpreterSettings
+from nodalong.behaviors.interpreter.standing import (
+    HEADING_HERE,
+    ONE_BODY,
+    displaces,
+    looks_on,
+    stands_with,
+)
 from nodalong.behaviors.interpreter.tracked_person import TrackedPerson
 from nodalong.behaviors.situation import Partner
 from nodalong.core.geometry import Point, bearing
@@ -15,15 +21,11 @@ from nodalong.core.geometry import Point, bearing
 NOMINAL_POSITION = (1.0, 0.0, 1.5)  # Of a partner whom only the operator can see.
 SURVEY_INTERVAL = 0.09  # Seconds between looks round the room.
 BRIEF_LOSS = 0.25  # Seconds unseen, after which someone is not counted as in sight.
-ONE_BODY = 0.3  # Metres. Two ids this near each other were one person all along.
-HEADING_HERE = math.cos(math.radians(35))
 # The rest are guesses.
 EYES, IN_VIEW = (0.0, 0.0, 1.15), math.radians(18)  # A face this near the gaze is in the picture.
 WANDERING = 0.5  # The most metres that someone moves, beyond `same_place`, while nobody looks.
-ONLOOKERS = 1.8, 1.3  # Metres beyond which someone may be only watching: ahead, and to one side.
 USUAL_PARTY = 8  # At most.
 CROWD_WAIT = 1.5  # Seconds to see who comes forward, among people who stand back.
-NEARER, BEHIND = 0.4, 0.7  # Metres, to take an onlooker's place, and still to be of a party.
 
 ATTENTION = Chart(
     "attention",
@@ -53,6 +55,7 @@ class Attention:
         self, settings: InterpreterSettings, walkers_only: bool = False, focus: Focus | None = None
     ) -> None:
         self._walkers_only = walkers_only
+        self._largest_party = 1 if walkers_only else settings.largest_party or USUAL_PARTY
         self.focus = focus or Focus()
         self.companions: list[Encounter] = []
         self.gave_way = False
@@ -101,19 +104,16 @@ class Attention:
         return [seen for seen in self._in_sight() if not self.member(seen.track)]
 
     def _list_others(self) -> None:
-        if len(self.people) < 2 and self.encounter and not self.companions:
-            self.others = () if self.encounter.sighting.track in self.people else self._others()
-        else:
-            self.others = self._others()
-
-    def _others(self) -> tuple[Partner, ...]:
         """Companions are there even while the robot looks elsewhere."""
+        if len(self.people) == 1 and not self.companions and self.member(next(iter(self.people))):
+            self.others = ()
+            return
         others = [each.partner(self._now) for each in self.companions]
         for s in self.outsiders():
             others.append(Partner(s.track, s.position, s.distance, s.last_seen, False, s.emotion))
             if self.encounter and s.apart_from(self.encounter.sighting) > ONE_BODY:
                 self.company_seen = self._now
-        return tuple(sorted(others, key=lambda other: other.distance))
+        self.others = tuple(sorted(others, key=lambda other: other.distance))
 
     def admit(self, now: float) -> Encounter:
         """On the operator's word, someone is here: the nearest in sight, or else someone unseen."""
@@ -201,7 +201,7 @@ class Attention:
         turned = seen.turned() / math.radians(settings.attentive_deg)
         if seen.distance > settings.arrive_distance or turned >= 1:
             return math.inf
-        if not _looks_on(seen):
+        if not looks_on(seen):
             return seen.distance + turned
         wait = settings.onlooker_wait if seen.beside else CROWD_WAIT * (len(self.people) > 1)
         if seen.last_seen - seen.first_seen < min(wait, settings.onlooker_wait):
@@ -222,15 +222,12 @@ class Attention:
 
     def _friend_follows(self) -> bool:
         """Someone is walking up a few steps behind, so the greeting waits for them."""
-        return (
-            not self._walkers_only
-            and self._settings.largest_party != 1
-            and any(
-                seen.distance <= self._settings.arrive_distance
-                and seen.velocity()[1] > self._settings.walking_speed
-                and not self._stands_with_party(seen)
-                for seen in self.outsiders()
-            )
+        settings, party = self._settings, [member.sighting for member in self.members]
+        return self._largest_party > 1 and any(
+            seen.distance <= settings.arrive_distance
+            and seen.velocity()[1] > settings.walking_speed
+            and not stands_with(seen, party, settings)
+            for seen in self.outsiders()
         )
 
     def _keep(self, partner: Encounter, elapsed: float) -> None:
@@ -269,48 +266,18 @@ class Attention:
         return aim is None or math.dist(bearing(EYES, aim), bearing(EYES, place)) < IN_VIEW
 
     def _see_to_newcomers(self, partner: Encounter) -> None:
-        settings = self._settings
+        settings, party = self._settings, [member.sighting for member in self.members]
         for seen in () if self._walkers_only else self.outsiders():
-            if self._displaces(seen) and self._cost(seen) < math.inf:
+            if displaces(seen, party, settings.party_gap) and self._cost(seen) < math.inf:
                 ATTENTION.fire(self, "give_way")
                 self._chosen = seen
                 ATTENTION.fire(self, "notice")
                 return
-            if len(self.members) < (
-                settings.largest_party or USUAL_PARTY
-            ) and self._stands_with_party(seen):
+            if len(party) < self._largest_party and stands_with(seen, party, settings):
+                party.append(seen)
                 self.companions.append(companion := Encounter(seen, settings))
                 companion.party = partner.party
                 self._report_arrival(companion)
-
-    def _displaces(self, seen: TrackedPerson) -> bool:
-        return not _looks_on(seen) and all(
-            _looks_on(member.sighting)
-            and seen.distance < member.sighting.distance - NEARER * (not member.sighting.beside)
-            and seen.first_seen < member.sighting.last_seen  # Or they may be one person.
-            and (seen.walked_up or seen.distance < member.sighting.distance - BEHIND)
-            and not (seen.beside and seen.apart_from(member.sighting) < self._settings.party_gap)
-            for member in self.members
-        )
-
-    def _stands_with_party(self, seen: TrackedPerson) -> bool:
-        """They are beside a member, and attend to the robot or are still coming up to it."""
-        settings, places = self._settings, [member.sighting for member in self.members]
-        gap = min(map(seen.apart_from, places))
-        if (
-            seen.dismissed
-            or not ONE_BODY < gap <= settings.party_gap
-            or any(map(seen.queues_behind, places))
-        ):
-            return False
-        if seen.last_seen - seen.first_seen < settings.arrive_hold:
-            return False
-        if seen.distance > median(place.distance for place in places) + BEHIND:
-            return False
-        speed, approach = seen.velocity()
-        if speed > settings.walking_speed:
-            return approach > HEADING_HERE * speed and not all(map(_looks_on, places))
-        return seen.turned() < math.radians(settings.attentive_deg)
 
     def _find_again(self, encounter: Encounter) -> TrackedPerson:
         """Follow a lost member to the nearest other id in their place."""
@@ -339,8 +306,3 @@ class Attention:
         seen = TrackedPerson(-self._unseen_partners, math.inf)  # Never out of sight for too long.
         seen.position, seen.distance = NOMINAL_POSITION, math.hypot(*NOMINAL_POSITION[:2])
         return seen
-
-
-def _looks_on(seen: TrackedPerson) -> bool:
-    """Someone who stands back, and was never seen to walk up, may be only watching."""
-    return seen.distance > ONLOOKERS[seen.beside] and not seen.walked_up

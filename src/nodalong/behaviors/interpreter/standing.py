@@ -18,7 +18,9 @@ HEADING_HERE = math.cos(math.radians(35))
 
 def looks_on(seen: TrackedPerson) -> bool:
     """Someone who stands back, and was never seen to walk up, may be only watching."""
-    return seen.distance > (ONLOOKER_BESIDE if seen.beside else ONLOOKER_AHEAD) and not seen.walked_up
+    return (
+        seen.distance > (ONLOOKER_BESIDE if seen.beside else ONLOOKER_AHEAD) and not seen.walked_up
+    )
 
 
 def displaces(seen: TrackedPerson, party: Sequence[TrackedPerson], gap: float) -> bool:
