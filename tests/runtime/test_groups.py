@@ -135,6 +135,13 @@ def test_a_touch_answers_even_a_strict_question():
     assert given.response_s == pytest.approx(3, abs=0.05)
 
 
+def test_a_touch_while_the_wizard_holds_the_dialog_is_not_lost():
+    toucher = person("a", screen=[{"press": "no", "delay": 4}])
+    steps, panel = [CONSENT | {"buttons": True, "timeout": 60}], {"Hold": {"wait": 3}}
+    trial = Trial(steps, toucher, inputs=[(3, "press", "Hold")], panel=panel)
+    assert trial.answer == "no" and trial.outcome.time < 6.5
+
+
 def test_a_lost_screen_is_named_and_a_shake_still_answers():
     both = person("a", do="shake", delay=1, screen=[{"press": "yes", "delay": 0.2}])
     trial = Trial([CONSENT | {"buttons": True}], both, faults=[Fault(kind="lost_screen")])

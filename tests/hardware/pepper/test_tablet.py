@@ -6,6 +6,7 @@ from nodalong.core.actions import Say, Show
 from nodalong.core.errors import InputError
 from nodalong.files.yaml import validated
 from nodalong.rigs.devices import offered_by
+from nodalong.rigs.doctor.screen import check_screen
 from nodalong.rigs.rig_file import RigFile
 from nodalong.rigs.screen import open_screen
 from nodalong.sim.people.script import PersonScript
@@ -18,8 +19,9 @@ def rig_of(url, **keys):
 def test_a_person_touches_the_tablet(serve, drive, until):
     standin = serve([PersonScript(route="stand", screen=[{"press": "Tea", "delay": 0.2}])])
     driver, reports = drive(standin.url), []
-    screen = open_screen(rig_of(standin.url, screen="pepper"), driver.robot, ())
+    screen = open_screen(rig := rig_of(standin.url, screen="pepper"), driver.robot, ())
     assert standin.tablet.url == screen.url
+    assert check_screen(rig, rig.screen, driver.robot).status == "ok"
     screen.start(driver.clock, reports.append)
     screen.perform(1, Show("Which?", buttons=("Coffee", "Tea")))
     until(lambda: reports and reports[-1].status == "done")

@@ -116,6 +116,10 @@ class DialogRun:
         ) and not self._over:
             self._tick(situation)
 
+    def wake(self) -> None:
+        """After ticks with no `update`, in which a line may have ended or a button been touched."""
+        self._stage.due = -math.inf
+
     def jump(self, name: str) -> None:
         """Break off, and go on from the step of this name."""
         stage = self._stage

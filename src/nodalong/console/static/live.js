@@ -70,7 +70,7 @@ function reset() {
 function showLines(lines) {
   const list = byId("lines");
   for (const [time, who, text] of lines) {
-    const line = element("li", "", { time, tone: TONES[who] ?? who });
+    const line = element("li", "", { time, tone: TONES[who.split(" ")[0]] ?? who });
     line.append(element("time", time.toFixed(1)), element("b", who), element("p", text.replace(/^(\w+)_(\w+)$/, "$1 $2")));
     list.append(line);
   }

@@ -14,6 +14,7 @@ from nodalong.rigs.building import robot_for, sensor_for
 from nodalong.rigs.devices import profile_of
 from nodalong.rigs.doctor.check import Check, failed
 from nodalong.rigs.doctor.pepper import PepperCheckup, clock_check
+from nodalong.rigs.doctor.screen import check_screen
 from nodalong.rigs.doctor.streams import Stream
 from nodalong.rigs.rig_file import RigFile
 from nodalong.rigs.simulator import Simulator
@@ -47,6 +48,8 @@ def check_devices(
                 checks.append(Check("robot", "ok", found))
         except NodalongError as error:
             checks.append(failed("robot", error, "Check its address, and that it is switched on."))
+        if robot and rig.screen:
+            checks.append(check_screen(rig, rig.screen, robot))
         sensors: list[Sensor] = []
         for name, entry in rig.sensors.items():
             if entry.needs_the_robot and robot is None:

@@ -134,6 +134,8 @@ class ProtocolContext:
                 self._held = self.situation
                 return True
             self._asides.popleft()
+            if self._run:
+                self._run.wake()
         return False
 
     def enter(self, phase: str) -> None:
