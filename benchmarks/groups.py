@@ -1,16 +1,20 @@
 """Bystanders, parties and four faces: python -m benchmarks.groups [bystanders] [hour] [faces]
 
-All of these people are simulated. `--first-seed` draws other ones.
+All of these people are simulated. `--first-seed` draws other ones. With `--lips FOLDER`, it also
+judges real speakers' lips, in tables of `time_s`, `au25_lips` and `au26_jaw` from OpenFace.
 """
 
 import argparse
 import time
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 from msgspec.structs import replace
 
 from nodalong import Dialog
+from nodalong.behaviors.interpreter.speakers import lips_of
+from nodalong.behaviors.interpreter.tracked_person import TrackedPerson
 from nodalong.core.actions import Say
 from nodalong.core.cues import Cue
 from nodalong.core.decisions import Command
@@ -123,11 +127,25 @@ def faces(seed, seconds=3):
     print(f"{mean:.1f} ms of CPU (p95 {worst:.1f}), or {1000 / mean:.0f} frames/s on one core")
 
 
+def lips(folder, seconds=1.0):
+    verdicts = Counter()
+    for path in sorted(folder.glob("*.csv.gz")):
+        rows = np.atleast_1d(np.genfromtxt(path, delimiter=",", names=True))
+        frames = list(zip(rows["time_s"], rows["au25_lips"] + rows["au26_jaw"], strict=True))
+        person = TrackedPerson(1, 0.0)
+        for start in np.arange(1, rows["time_s"].max(initial=0) - 2, 2):
+            person.mouth = [frame for frame in frames if start - 1 < frame[0] < start + 2]
+            verdicts[lips_of(person, start, start + seconds)] += 1
+    shares = (f"{k} {n / verdicts.total():.1%}" for k, n in verdicts.items())
+    print(f"Of {verdicts.total()} seconds of real speakers:", *shares)
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=("bystanders", "hour", "faces"))
     parser.add_argument("--first-seed", type=int, default=1000)
     parser.add_argument("--runs", type=int, default=96, help="of each kind of bystander")
+    parser.add_argument("--lips", type=Path, metavar="FOLDER")
     options = parser.parse_args()
     if "bystanders" in options.parts:
         bystanders(options.first_seed, options.runs)
@@ -135,3 +153,5 @@ if __name__ == "__main__":
         hour(options.first_seed)
     if "faces" in options.parts:
         faces(options.first_seed)
+    if options.lips:
+        lips(options.lips)

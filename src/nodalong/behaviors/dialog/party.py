@@ -24,6 +24,8 @@ def in_turn(stage: Stage, turn: Callable[[], Waiting[None]]) -> Waiting[None]:
             yield from address(stage, person)
             if (partner := stage.situation.partner) and partner.person == person:
                 stage.focus.addressee = person
+                # What they did during someone else's turn is not about their own.
+                stage.heed_from = {kind: max(t, stage.now) for kind, t in stage.heed_from.items()}
                 yield from turn()
         yield from address(stage, first.person)
     finally:

@@ -58,6 +58,7 @@ class Interpreter:
         self._speaking_since: float | None = None
         self._last_speech: tuple[float, float] | None = None
         self._any_speech = (-math.inf, -math.inf)  # The latest, whoever spoke.
+        self._unplaced = -math.inf  # When words last came that could not be tied to anyone.
         self._overlap = -math.inf  # When a second voice last began while another spoke.
         self.microphones: set[str] = set()  # With several, one voice begins several times.
 
@@ -190,6 +191,7 @@ class Interpreter:
             elif self._any_speech[1] > span[0]:
                 span = self._any_speech
             track = self._speaker(span, now)
+            self._unplaced = now if track is None else self._unplaced
         if not self._may_answer(track):
             return []
         member = self._attention.member(track)
@@ -205,7 +207,8 @@ class Interpreter:
             return None
         others = [*attention.outsiders(), *(each.sighting for each in attention.companions)]
         in_company = bool(attention.companions) or now - attention.company_seen < COMPANY_LINGERS
-        speaker = speaker_among(partner.sighting, others, span, in_company)
+        doubted = now - self._unplaced < COMPANY_LINGERS
+        speaker = speaker_among(partner.sighting, others, span, in_company, doubted)
         unseen_member = speaker == SOMEONE_ELSE and attention.focus.open_floor
         return None if unseen_member else speaker
 

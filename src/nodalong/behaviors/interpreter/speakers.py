@@ -41,11 +41,13 @@ def speaker_among(
     others: Iterable[TrackedPerson],
     span: tuple[float, float],
     in_company: bool,
+    doubted: bool,
 ) -> int | None:
     """The speaker's track, or None if it cannot tell.
 
     Someone who is alone spoke, unless their lips were seen to be still. `in_company`
-    says that somebody else is near, even if out of sight.
+    says that somebody else is near, even if out of sight. `doubted` says that there may be,
+    since a voice was lately heard that could not be placed.
     """
     lips = {person: lips_of(person, *span) for person in (partner, *others)}
     moving = [person for person, state in lips.items() if state == "moving"]
@@ -53,4 +55,4 @@ def speaker_among(
         return moving[0].track if len(moving) == 1 else None
     if lips[partner] == "still":
         return SOMEONE_ELSE if in_company else None
-    return None if in_company else partner.track
+    return None if in_company or doubted else partner.track

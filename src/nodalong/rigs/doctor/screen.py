@@ -22,6 +22,8 @@ def check_screen(rig: RigFile, entry: ScreenEntry, robot: Robot) -> Check:
     deadline = time.monotonic() + _TABLET_S
     while not page.connected and time.monotonic() < deadline:
         time.sleep(0.05)
-    found = f"the tablet has {'opened' if page.connected else 'not opened'} the page on {entry.host}"
+    found = (
+        f"the tablet has {'opened' if page.connected else 'not opened'} the page on {entry.host}"
+    )
     remedy = "Join the tablet's own Wi-Fi to this network, and give this computer's `host`."
     return judged("screen", found, remedy, warn=not page.connected)

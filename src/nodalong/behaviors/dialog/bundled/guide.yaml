@@ -18,7 +18,7 @@ steps:
   - look: partner
   - each: party
     steps:
-      - {ask: Did you like it?, yes: I am glad., no: That is all right., retries: 0}
+      - {ask: Did you like it?, yes: I am glad., no: That is all right.}
       - log:                  # One row for each visitor, with who they were and what they answered.
   - name: goodbye
     say: Thank you for coming. Goodbye!
