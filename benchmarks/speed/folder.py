@@ -13,7 +13,7 @@ VIDEOS, TIMES = 4, 3  # Each video is the short clip, so many times over.
 
 
 def wall_and_cpu(cores: set[int], *arguments: object) -> tuple[float, float]:
-    """The workers' CPU time counts only if the command has waited for them, as it does."""
+    """In seconds. The CPU time includes the workers'."""
     began, before = time.monotonic(), os.times()
     subprocess.run(
         [sys.executable, "-m", "nodalong", *map(str, arguments)],
