@@ -1,5 +1,6 @@
 """The qi library, and the events that nodalong raises on a robot."""
 
+import os
 import platform
 import sys
 from importlib import import_module
@@ -16,6 +17,9 @@ _BUILDS = {("linux", "x86_64", (3, 11)), ("linux", "x86_64", (3, 12)), ("darwin"
 
 def load_qi() -> Any:
     """The qi module, with its log switched off because it goes to standard output."""
+    # Each blocking call to the stand-in holds a thread, and qi adds only two a second.
+    for setting in ("QI_EVENTLOOP_THREAD_COUNT", "QI_EVENTLOOP_MIN_THREADS"):
+        os.environ.setdefault(setting, "16")
     try:
         qi = import_module("qi")
     except ImportError:

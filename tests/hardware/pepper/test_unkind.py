@@ -72,6 +72,16 @@ def test_a_gesture_goes_whole_in_one_call_for_each_limb(standin, driver):
     assert not calls_of(standin, "ALMotion.setAngles")
 
 
+def test_every_limb_and_the_voice_can_be_busy_at_once(standin, driver, until):
+    driver.robot.perform(1, Say("On and on. " * 100))
+    joints = "HeadYaw", "LShoulderPitch", "RShoulderPitch", "HipRoll"
+    driver.robot.perform(2, Gesture("all", (Keyframe(20, dict.fromkeys(joints, 0.3)),)))
+    until(lambda: len(calls_of(standin, "ALMotion.angleInterpolation")) == 4)
+    driver.robot.cancel(2)
+    until(lambda: len(calls_of(standin, "ALMotion.angleInterpolation")) == 8)
+    assert standin.speech.speaking and driver.statuses(2) == ["running", "cancelled"]
+
+
 def test_a_stop_holds_a_lagging_head_where_it_is(serve, drive, until):
     standin = serve(faults=[{"kind": "lagging_joints", "delay": 4}])
     driver, motors = drive(standin.url), standin.motion.motors
