@@ -146,6 +146,11 @@ class Animation:
         names = [name, *self._leaning] if name == self._profile.tilt else [name]
         return float(max(self._curves[each].times[-1] for each in names))
 
+    @property
+    def gaze_counts_from(self) -> float:
+        """When the head begins to follow the gaze again, after an absolute gesture."""
+        return float(self._gazing.times[-2:][0])
+
     def angle(self, name: str, time: float) -> float:
         angle = self._curves[name].at(time)
         if name == self._profile.pan:

@@ -78,7 +78,8 @@ class Limbs:
         with self._lock:
             self._animation.look_at(monotonic(), target)
             if (head := self._head).call:
-                head.stale_from = min(head.stale_from, head.call.sent + _REAIM_S)
+                soonest = max(head.call.sent + _REAIM_S, self._animation.gaze_counts_from)
+                head.stale_from = min(head.stale_from, soonest)
 
     def play(self, action_id: int, gesture: Gesture) -> None:
         named = {name for frame in gesture.keyframes for name in frame.angles}
@@ -152,14 +153,15 @@ class Limbs:
         installed = [(i, playing) for i, playing in self._playing.items() if playing.installed]
         if installed:
             self._run_installed(*installed[0], ready=len(free) == len(self._chains))
-            return
-        for chain in free:
-            if chain.stale_from <= now:
-                self._send(chain)
-        if self._head in free and not self._head.call:
-            self._aim(now)
+        else:
+            for chain in free:
+                if chain.stale_from <= now:
+                    self._send(chain)
+            if self._head in free and not self._head.call:
+                self._aim(now)
         for action_id, playing in list(self._playing.items()):
-            if now >= playing.end and all(_is_past(c, playing.end) for c in playing.chains):
+            carried_out = installed or all(_is_past(c, playing.end) for c in playing.chains)
+            if now >= playing.end and carried_out and not playing.installed:
                 del self._playing[action_id]
                 self._ledger.tell(action_id, "done")
 
