@@ -21,6 +21,7 @@ from nodalong.sim.sensors.percept_speech import misheard
         ("My name is Robert, but call me Bob.", "Bob"),
         ("私の名前はタロウです。", "タロウ"),
         ("我不想说。", None),
+        ("twenty two", None),
         ("Yes.", None),
         ("I'm not telling you.", None),
         ("I am tired today.", None),

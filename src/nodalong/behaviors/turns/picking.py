@@ -53,7 +53,7 @@ def name_in(text: str, language: str, other_words: Collection[str] = ()) -> str 
         return found and (found[1] or found[2])
     words = _NAME_WORD.findall(text.replace("’", "'"))
     words = [word for word in words if word.casefold() not in HESITATIONS.split()]
-    barred = {*_NOT_NAMES.split(), *other_words, *_GREETINGS.split()}
+    barred = {*_NOT_NAMES.split(), *other_words, *_ENGLISH, *_GREETINGS.split()}
     plain = [(at, word.casefold()) for at, word in enumerate(words) if word[0].isalpha()]
     sure, _, doubtful = _INTRODUCTIONS.get(language.partition("-")[0], "").partition("/")
     capitals = text != text.lower()  # Someone who types may leave them out.
