@@ -2,7 +2,8 @@
 
 import json
 import re
-from functools import cache, partial
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +35,18 @@ _LETTERS = dict(zip("abcdefghijklmnopqrstuvwxyz", "æbkdɛfɡhɪʒklmnɑpkɹstʌ
 _DIGITS = "zero one two three four five six seven eight nine"
 
 
-def speak(voice: SimulatedVoice, words: str, seconds: float, rng: np.random.Generator) -> Array:
+@lru_cache(maxsize=64)
+def spoken(voice: SimulatedVoice, words: str, seconds: float) -> "Future[Array]":
+    """Made on another thread, so that it can be asked for before it is due."""
+    return _worker().submit(_fitted, voice, words, seconds)
+
+
+@cache
+def _worker() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(1, "piper")
+
+
+def _fitted(voice: SimulatedVoice, words: str, seconds: float) -> Array:
     """`words` as heard at 1 m, and cut off if they cannot be hurried into `seconds`."""
     name = "ljspeech" if voice.formants > _WOMEN_S_FORMANTS else "john"
     sound = rendered(name, words)
@@ -45,6 +57,7 @@ def speak(voice: SimulatedVoice, words: str, seconds: float, rng: np.random.Gene
     return np.asarray(sound[: max(round((seconds + 0.1) * RATE), 1)] * level, np.float32)
 
 
+@lru_cache(maxsize=64)
 def rendered(name: str, words: str, pace: float = 1.0) -> Array:
     """Without the voice's own randomness, so that a seed still fixes a run."""
     from scipy.signal import resample_poly  # It is slow to import.

@@ -4,7 +4,7 @@ people:
   - route: stand
     population: still
     reactions:
-      - {hears: your name, say: "Hello, my name is Anna."}
+      - {hears: your name, say: "Hello, my name is David."}
       - {hears: how many robots, say: I think three.}
       - {hears: like to do, say: "I like walking in the hills [pause 0.7] and I play the piano."}
       - {hears: which piece, say: Mostly Bach.}
@@ -13,7 +13,7 @@ language_model:
   - {hears: piano, reply: "That sounds lovely. Which piece do you play?"}
   - A fine choice.
 expect:
-  - in_order: ["Nice to meet you, Anna", Which piece, A fine choice, good colleague]
-  - variables: {name: Anna, robots: 3, place: work, model: generated}
+  - in_order: ["Nice to meet you, David", Which piece, A fine choice, good colleague]
+  - variables: {name: David, robots: 3, place: work, model: generated}
   - gesture: nod
   - outcome: completed

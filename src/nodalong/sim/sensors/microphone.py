@@ -24,6 +24,7 @@ _NOISE_DB = (25, 35)  # Below an ordinary voice at 1 m.
 _ROBOT_VOICE = SimulatedVoice(
     VoiceStyle(1.5, -1.6, 0.0, -8.0, -4.0, 0.98, 0.1), level=0.0, formants=1.25
 )
+_AHEAD = 5.0  # Seconds before they are due that words are made.
 _LOUDSPEAKER = 0.25  # Metres away.
 
 
@@ -31,6 +32,7 @@ class SimulatedMicrophone(ClockedSensor):
     """Emits an `AudioBlock` ten times a second. `robot` must be one of the robot's listeners.
 
     Voices carry a mood and no words, unless they are `intelligible`, which needs the speech extra.
+    The robot's words cannot be made ahead of time, so a `wordless_robot` keeps it from stalling.
     """
 
     def __init__(
@@ -40,9 +42,10 @@ class SimulatedMicrophone(ClockedSensor):
         robot: RobotSpeechLog,
         rng: np.random.Generator,
         intelligible: bool = False,
+        wordless_robot: bool = False,
     ) -> None:
         super().__init__(name, _BLOCKS_A_SECOND)
-        self._speak = piper.speak if intelligible else synthesise
+        self._intelligible, self._wordless_robot = intelligible, wordless_robot
         self._people, self._robot, self._rng = people, robot, rng
         self._decay = rng.uniform(*_DECAY)
         self._noise = _room_noise(ORDINARY_LEVEL * 10 ** (-rng.uniform(*_NOISE_DB) / 20), rng)
@@ -73,9 +76,15 @@ class SimulatedMicrophone(ClockedSensor):
         ]
         sounds = {}
         for name, words, start, end, voice, person in spoken:
+            worded = self._intelligible and not (person is None and self._wordless_robot)
+            if worded and until <= start < until + _AHEAD:
+                piper.spoken(voice, words, end - start)
             if start < until and end + self._decay > since:
                 if (key := (name, start, end)) not in self._sounding:
-                    dry = self._speak(voice, words, end - start, self._rng)
+                    if worded:
+                        dry = piper.spoken(voice, words, end - start).result()
+                    else:
+                        dry = synthesise(voice, words, end - start, self._rng)
                     sounds[key] = self._in_room(dry, _distance(person, until))
                 else:
                     sounds[key] = self._sounding[key]

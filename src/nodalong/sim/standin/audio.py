@@ -59,4 +59,6 @@ class ALAudioDevice:
         from nodalong.sim.sensors.microphone import SimulatedMicrophone
 
         heard = visit.people, visit.overheard, visit.rng("microphone")
-        return SimulatedMicrophone("microphone", *heard, self._room.intelligible)
+        return SimulatedMicrophone(
+            "microphone", *heard, self._room.intelligible, wordless_robot=True
+        )
