@@ -111,7 +111,7 @@ def planted_behaviour():
         design = {"participants": 32, "trials": 2, "conditions": ["a", "b"]}
         design |= {"protocol": "conversation", "dialog": "dialog.yaml"}
         for name, habit in HABITS.items():
-            rehearsal = {"free_speech": name in ("talking_share", "interruptions")}
+            rehearsal = {"free_speech": name == "talking_share"}
             Path(folder, "study.yaml").write_text(json.dumps(design | {"rehearsal": rehearsal}))
             (curve,) = nodalong.study_power(folder, {name: {"b": 1}}, pool=24, jobs=1).curves
             (effect,) = curve.effects

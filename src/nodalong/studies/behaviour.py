@@ -94,7 +94,9 @@ class BehaviourLog:
             case Phase():
                 if item.name == "wait":  # Anyone before was an onlooker, who had to give way.
                     self._phases.clear()
-                    del self._arrivals[:-1]
+                    self._steps.clear()
+                    recent = item.time - _LONGEST_GAP_S
+                    self._arrivals = [cue for cue in self._arrivals if cue.time > recent]
                 self._phases.append(item)
             case Outcome():
                 self._end = item.time

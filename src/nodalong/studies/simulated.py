@@ -104,12 +104,13 @@ class SimulatedParticipant:
         return instructed if instructed and moved else "neutral"
 
     def _script(self, plan: Plan, slot: Slot) -> PersonScript:
-        """What the user has scripted wins. Their reactions replace the drawn answers and habits."""
+        """What the user has scripted wins. Their reactions replace the drawn answers."""
         given = self._study.cast[0] if self._study.cast else PersonScript()
         own = {key: value for key, value in given if value != getattr(PersonScript(), key)}
+        own |= {"route": given.route} if self._study.cast else {}
         walk = plan.protocol
         active = [name for name in HABITS if name in self._shifts]
-        active += ["distance_m"] * (not isinstance(walk, WalkUp))
+        active += ["distance_m"] * (not (isinstance(walk, WalkUp) or self._study.cast))
         active += ["smiles_per_min"] * ("smiling_share" in active)
         standing = self._standing(slot, plan.seed)
         habits = {name: HABITS[name].at(standing(name, 1.0)) for name in active}
@@ -131,9 +132,7 @@ class SimulatedParticipant:
         if "response_latency_s" in habits:
             traits = traits.model_copy(update={"reaction_time": habits["response_latency_s"]})
         changes: dict[str, object] = {"identity": self._identity, "population": self._population}
-        changes |= (
-            {"stop": habits["distance_m"]} if "distance_m" in habits and "route" not in own else {}
-        )
+        changes |= {"stop": habits["distance_m"]} if "distance_m" in habits else {}
         changes |= own | {"traits": traits}
         changes["reactions"] = (
             *(given.reactions or script.reactions),

@@ -2,8 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
+
+import msgspec
 
 from nodalong.behaviors.dialog.dialog import Dialog
 from nodalong.core.cues import CueEnd
@@ -29,8 +32,13 @@ def reading_of(
     watcher = BehaviourLog()
     for tick, item in entries:
         watcher(tick, item)
-    dialog = validated(header.dialog, Dialog, "the recording's dialog")
+    dialog = _dialog_in(msgspec.json.encode(header.dialog))
     return TrialReading(watcher.measure(dialog, least_seen), utc_at(header, 0.0))
+
+
+@lru_cache(maxsize=64)
+def _dialog_in(stored: bytes) -> Dialog:
+    return validated(msgspec.json.decode(stored), Dialog, "the recording's dialog")
 
 
 def utc_at(header: Header, time: float) -> str:
