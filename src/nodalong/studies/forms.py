@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated, Any, Self, TypeAlias
 
 from numpy.random import Generator
-from pydantic import BeforeValidator, Field, ValidationInfo, model_validator
+from pydantic import BaseModel, BeforeValidator, Field, ValidationInfo, model_validator
 
 from nodalong.core.errors import InputError, choice, unknown_name
 from nodalong.files.strict import Strict, folded, spelled
@@ -121,7 +121,15 @@ def _from_file(given: Any, info: ValidationInfo) -> Any:
     return base | own | added
 
 
-Forms: TypeAlias = tuple[Annotated[Form, BeforeValidator(_from_file)], ...]
+class UsedForm(BaseModel, extra="allow", defer_build=True):
+    """Tells editors how a form may start from another. Any key of a form may follow."""
+
+    use: str = Field(description="A bundled form, or a file.")
+    only: list[str] | str = Field(default=[], description="The scores to keep.")
+
+
+_AS_TYPED = BeforeValidator(_from_file, json_schema_input_type=Form | UsedForm | str)
+Forms: TypeAlias = tuple[Annotated[Form, _AS_TYPED], ...]
 
 
 def questions_in(forms: Iterable[Form]) -> dict[str, Item]:

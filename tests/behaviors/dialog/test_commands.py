@@ -62,7 +62,7 @@ def test_schemas_are_written(cli, tmp_path):
         ("meanings", "src/**/tables/*.yaml"),
         ("scenario", "src/**/*.scenario.yaml"),
         ("study", "src/**/study.yaml"),
-        ("form", "src/**/ipip-*.yaml"),
+        ("form", "src/**/bundled/forms/*.yaml"),
         ("settings", "examples/rigs/*.settings.yaml"),
         ("rig", "examples/rigs/lab.yaml"),
     ],
