@@ -295,6 +295,8 @@ PARSERS = {
     "panel": typed(dialog_path("guide"), nodalong.check),
     "scenario": typed(BUNDLED / "poor-network.scenario.yaml", lambda p: load_scenarios([p])),
     "rig": typed(RIGS / "lab.yaml", nodalong.load_rig),
+    "interview": typed(dialog_path("interview", Path()), nodalong.load_dialog),
+    "scripted model": typed(BUNDLED / "interview.scenario.yaml", lambda p: load_scenarios([p])),
     "settings": typed(RIGS / "hand-wave.settings.yaml", lambda p: load_yaml(p, Settings)),
     "study file": study_file,
     "model": copied("model.npz", "", nodalong.load_recogniser),

@@ -46,6 +46,6 @@ def conversing(world: World, dialogs: Sequence[Dialog]) -> World:
     model = LanguageModelEntry.model_validate({"replies": ["(A generated line.) What else?"]})
     return replace(
         world,
-        free_speech=any(map(needs_free_speech, dialogs)),
+        free_speech=world.free_speech or any(map(needs_free_speech, dialogs)),
         language_model=model if any(map(model_steps, dialogs)) else None,
     )

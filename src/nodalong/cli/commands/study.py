@@ -75,7 +75,7 @@ def enroll(
     if operator.at_terminal() and not (consent and answers):
         spec = (opened := api.open_study(folder)).spec
         opened.require_worded()
-        consent = consent or typer.confirm(f"{spec.consent}\n\nDo they consent?", err=True)
+        consent = consent or typer.confirm(f"{opened.consent}\n\nDo they consent?", err=True)
         if consent:
             answers = operator.fill_in(
                 opened.enrolment_forms(), answers, lambda a: excused(spec, a)
