@@ -39,5 +39,10 @@ class Chart:
     def fire(self, model: Any, trigger: str) -> None:
         """Take the edge, if the model's state has one for this trigger."""
         event = self._machine.events.get(trigger)
-        if event and model.state in event.transitions:
-            event.trigger(model)
+        # `event.trigger` does the same, with logging and hooks that cost more than the detector.
+        for edge in event.transitions.get(model.state, ()) if event else ():
+            if not edge.conditions or getattr(model, str(edge.conditions[0].func))():
+                model.state = edge.dest
+                for action in edge.after:
+                    getattr(model, str(action))()
+                return

@@ -71,7 +71,7 @@ def are_speaking(openings: Sequence[float]) -> bool:
     turns, rising = 0, None
     low, high = math.inf, -math.inf
     for opening in openings:
-        low, high = min(low, opening), max(high, opening)
+        low, high = opening if opening < low else low, opening if opening > high else high
         if rising is not True and opening - low > _LIP_STEP:
             turns, rising, high = turns + 1, True, opening
         elif rising is not False and high - opening > _LIP_STEP:

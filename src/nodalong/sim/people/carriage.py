@@ -56,6 +56,8 @@ class Carriage:
         shape = (len(_RESTLESSNESS), len(_HERTZ))
         self._speeds = 2 * np.pi * _HERTZ * rng.uniform(0.86, 1.16, shape)
         self._phases = rng.uniform(0, 2 * np.pi, shape)
+        elapsed = np.arange(BLOCK + 1, dtype=np.float32)[:, None, None] / RATE
+        self._turns = elapsed * self._speeds.astype(np.float32)  # Of each wave, within a block.
         self.arm_gestures: list[ArmGesture] = []
         self._blocks: dict[int, Block] = {}
 
@@ -93,9 +95,10 @@ class Carriage:
 
     def _wander(self, first: int) -> Array:
         start = ((self._phases + self._speeds * first / RATE) % (2 * np.pi)).astype(np.float32)
-        elapsed = np.arange(BLOCK + 1, dtype=np.float32)[:, None, None] / RATE
-        waves = np.sin(start + elapsed * self._speeds.astype(np.float32))
-        return np.asarray(waves @ _SPECTRUM.astype(np.float32) * _RESTLESSNESS)
+        waves = np.sin(start + self._turns).reshape(-1, len(_HERTZ))
+        return np.asarray(
+            (waves @ _SPECTRUM.astype(np.float32)).reshape(BLOCK + 1, -1) * _RESTLESSNESS
+        )
 
     def _head_angles(self, head: Array, heading: Array) -> Array:
         """`geometry.head_angles` for many frames, of a head that is upright in the room."""

@@ -93,7 +93,8 @@ class HeadAndFace:
         if not self._current_span[0] <= time < self._current_span[1]:
             self._look_ahead(time)
         for part in self._current:
-            part.add_to(channels, time)
+            if part.times[0] <= time < part.times[-1]:
+                part.add_to(channels, time)
 
     def recorded_units(self, time: float) -> dict[str, float]:
         """The action units that recordings show, from 0 to 5."""

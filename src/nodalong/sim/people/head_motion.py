@@ -83,8 +83,13 @@ class InvoluntaryMotion:
         self._rewind()
 
     def begin(self, span: ActivitySpan) -> None:
+        last = self._spans[-1] if self._spans else None
+        if last and last.activity == span.activity and last.start <= span.start <= last.end:
+            changed = last.end  # As when one line follows another.
+        else:
+            changed = span.start
         self._spans.append(span)
-        self._redo_from(span.start)
+        self._redo_from(changed)
 
     def drop(self, span: ActivitySpan) -> None:
         self._spans.remove(span)

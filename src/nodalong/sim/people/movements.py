@@ -45,8 +45,7 @@ class Movement:
         return before + (self.values[i] - before) * (1 - math.cos(math.pi * share)) / 2
 
     def add_to(self, channels: list[float], time: float) -> None:
-        if self.times[0] < time < self.times[-1]:
-            channels[self.channel] += self.at(time)
+        channels[self.channel] += self.at(time)
 
 
 @dataclass(frozen=True)

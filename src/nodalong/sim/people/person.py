@@ -133,7 +133,7 @@ class SimulatedPerson:
 
     def lips(self, time: float) -> float:
         """How far speech has opened them, from 0 to 1."""
-        return self._latest[1] if self.speech and self.state(time) and self._latest else 0.0
+        return self._latest[1] if self.state(time) and self._latest else 0.0
 
     def posture(self, time: float) -> Posture | None:
         if (state := self.state(time)) is None:

@@ -43,7 +43,8 @@ class Intention(NamedTuple):
 
 def mentions(text: str, phrases: Iterable[str]) -> bool:
     """Whether any phrase is in the text as whole words, whatever the case and punctuation."""
-    return any(_pattern(phrase).search(_plain(text)) for phrase in phrases)
+    plain = _plain(text)
+    return any(_plain(phrase) in plain and _pattern(phrase).search(plain) for phrase in phrases)
 
 
 @lru_cache(maxsize=1024)

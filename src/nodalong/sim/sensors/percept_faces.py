@@ -101,7 +101,9 @@ class _Reader:
             1.0,
             (column - width / 2, row - width / 2, width, width),
             None,
-            self._mouth.read(person.lips(state.time), state.smile, recorded, size),
+            self._mouth.read(
+                person.lips(state.time) if person.speech else 0.0, state.smile, recorded, size
+            ),
         )
 
 
