@@ -9,8 +9,10 @@ from benchmarks.groups import hour
 from nodalong.core.actions import LookAt
 from nodalong.core.decisions import Command, LoggedRow
 from nodalong.core.inbox import OperatorInput
+from nodalong.core.percepts import Face, Observation
 from nodalong.rigs.building import simulate
 from nodalong.rigs.rig_file import World
+from nodalong.runtime.handover import NextVisitorFilter
 from nodalong.runtime.loop import run_trial
 from nodalong.runtime.plan import Plan
 from nodalong.scenarios.history import History
@@ -125,6 +127,22 @@ def test_the_gaze_is_shared_and_the_party_outlasts_its_first_member():
 def test_parties_who_come_and_go_are_each_served_once():
     served = hour(seed=7, seconds=330)
     assert len(served) > 4 and {greetings for _, _, greetings, _ in served} == {1}
+
+
+def test_a_newcomer_who_is_given_the_last_visitors_id_is_not_passed_over():
+    handover = NextVisitorFilter()
+    handover.begin(0.0, 0, [(1.3, 0.0, 1.6)])
+
+    def passes(time, ahead):
+        face = Face(time, 1, (ahead, 0.0, 1.6), 0, 0, 0, 0)
+        return bool(handover.adapt([Observation("camera", time, (face,))])[0].percepts)
+
+    assert [passes(*seen) for seen in [(0.1, 1.3), (1.0, 1.3), (2.0, 2.2), (2.4, 1.3)]] == [
+        False,
+        False,
+        True,
+        True,
+    ]
 
 
 def test_a_touch_answers_even_a_strict_question():

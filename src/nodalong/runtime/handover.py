@@ -16,7 +16,7 @@ from nodalong.perception.tracking import head_of
 _PASSED_OVER_S = 45.0
 _SAME_PLACE_M = 0.35
 _BESIDE_M = 0.9
-_DESERTED_S = 2.0
+_VANISHED_S, _DESERTED_S = 0.5, 2.0
 
 
 @dataclass
@@ -31,13 +31,16 @@ class _Served:
     in_party: bool
     ids: set[int | None] = field(default_factory=set)
 
+    def is_behind(self, head: Point) -> bool:
+        own = math.hypot(*self.place[:2]) if self.place else math.inf
+        return math.hypot(*head[:2]) > own + _SAME_PLACE_M
+
     def stands_at(self, head: Point) -> bool:
         """Beside a party counts too, since the robot may not have seen every member."""
         if self.place is None:
             return False
         apart = math.dist(head[:2], self.place[:2])
-        behind = math.hypot(*head[:2]) > math.hypot(*self.place[:2]) + _SAME_PLACE_M
-        beside = self.in_party and apart < _BESIDE_M and not behind
+        beside = self.in_party and apart < _BESIDE_M and not self.is_behind(head)
         return beside or math.dist(head, self.place) < _SAME_PLACE_M
 
 
@@ -51,7 +54,7 @@ class NextVisitorFilter:
         self.since = 0.0
         self.actions = 0  # How many the earlier trials made.
         self._served: list[_Served] = []
-        self._met: set[int | None] = set()
+        self._met: dict[int | None, float] = {}  # When each id was last seen.
         self._anyone_seen = 0.0
 
     def begin(self, since: float, actions: int, last_party: Sequence[Point]) -> None:
@@ -90,8 +93,11 @@ class NextVisitorFilter:
             if there and person not in self._met:
                 served.ids.add(person)
             elif not there and person in served.ids:
+                # An id that vanishes, and comes back from further off, has gone to a newcomer.
+                if time - self._met.get(person, time) > _VANISHED_S and served.is_behind(head):
+                    served.ids.discard(person)
                 served.place = None
-        self._met.add(person)
+        self._met[person] = time
         self._anyone_seen = time
 
     def _shifted(self, percept: Percept) -> Percept:

@@ -25,6 +25,7 @@ FREE_SPEECH = "free speech"  # No action, but a rig offers it or lacks it as it 
 _LACKING = {
     FREE_SPEECH: "free speech, which the rig cannot hear. Give it a microphone and "
     "`recogniser: base`",
+    "Show": "a screen, which the rig lacks. Give it `screen: browser` or `screen: pepper`",
     "Generate": "a language model, which the rig lacks. Give it `language_model: URL`",
 }
 _OPEN_QUESTION = re.compile(r"(^|[.!?,] )(what|who|where|when|why|how|which)\b[^.!?]*\?$", re.I)

@@ -16,7 +16,7 @@ people:
     start: [4, -0.7]
     stop: [1.2, -0.6]
     reactions: [{hears: like it, do: shake}]
-must_pass: 70%
+must_pass: 80%
 expect:
   - {said: Welcome, times: 1}
   - in_order: [harbour at dawn, I am glad, I am glad, That is all right, Goodbye]
