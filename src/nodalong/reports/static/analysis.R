@@ -205,12 +205,14 @@ for (plan in plans) {
   print(Filter(length, results[[plan$measure]]), digits = 4)
 }
 
-# A mixed model takes every trial, and keeps the people who lack a cell.
+# A mixed model keeps the people who lack a cell. This one is of each person's cell means.
+# For single trials, leave out `aggregate`, and add random slopes for the within factors.
 mixed_model <- function(plan) {
   factors <- c(plan$between, plan$within)
   data <- data.frame(y = as.numeric(trials[[plan$measure]]), participant = trials$participant)
   terms <- make.names(c("y", "participant", names(factors)), unique = TRUE)[-(1:2)]
   data[terms] <- Map(factor, trials[names(factors)], factors)
+  data <- aggregate(y ~ ., data, mean)
   formula <- as.formula(paste("y ~", paste(terms, collapse = " * "), "+ (1 | participant)"))
   lmerTest::lmer(formula, data, contrasts = sapply(terms, function(term) "contr.sum", simplify = FALSE))
 }
