@@ -20,6 +20,7 @@ MEMORY = 8.0  # Seconds before a movement that count as its background.
 SPANS = (0.6, 2.5, MEMORY)  # The background is measured over each of these.
 RISE = 0.4  # Seconds that a posture takes to reach its threshold.
 SWINGS = 5
+STRIDE = 1.2  # Seconds.
 SYLLABLE = 0.133  # Seconds in which the lips open and shut.
 LIPS_LEAD = 0.3  # Seconds by which speech may come before its bob.
 
@@ -94,6 +95,15 @@ class HeadHistory:
         grid = rows[-1, 0] - np.arange((rows[-1, 0] - rows[0, 0]) * RATE + 4, -3, -1) / RATE
         angles = np.interp(grid, rows[:, 0], rows[:, 1 + AXES[kind][0]])
         return list(map(abs, _swings(np.convolve(angles, _SLOPE, "valid"))[0].tolist()))
+
+    def usual_swing(self, kind: str, before: float) -> float:
+        """How far the head went to and fro in a stride before this time, or infinity if unseen."""
+        rows = self._since(before - STRIDE)
+        rows = rows[rows[:, 0] <= before]
+        if len(rows) < 3 or rows[-1, 0] - rows[0, 0] < STRIDE / 2:
+            return math.inf
+        angles = rows[:, 1 + AXES[kind][0]]
+        return float(np.ptp(angles - np.linspace(angles[0], angles[-1], len(angles))))
 
     def roughness(self, since: float) -> float:
         """The noise from frame to frame, in degrees, on the axis that has least."""

@@ -65,13 +65,14 @@ class CueDetector:
         is_walking: Callable[[], bool],
         judge: ShakeJudge = is_shake,
         clarity: ClarityJudge = fitted_odds,
+        history: HeadHistory | None = None,
     ) -> None:
         self.time = first.time
         self._evidence, self._longest_gap = evidence, settings.longest_gap
         self._yaw, self._pitch = Angle(first.time, first.yaw), Angle(first.time, first.pitch)
         self._faces = deque([first], maxlen=KEPT)
         self._is_walking = is_walking
-        self.history, self._judge_clarity = HeadHistory(), clarity
+        self.history, self._judge_clarity = history or HeadHistory(), clarity
         self.history.add(first)
         context = Context(settings, evidence, self._faces, self.history, is_walking, self._odds)
         self._nod, self._shake = Nod(self._pitch, context), Shake(self._yaw, context, judge)

@@ -2,6 +2,7 @@
 
 import math
 
+from nodalong.behaviors.interpreter.clarity import HeadHistory
 from nodalong.behaviors.interpreter.cue_detector import CueDetector
 from nodalong.behaviors.interpreter.meanings import Evidence, MeaningMatcher
 from nodalong.behaviors.interpreter.settings import InterpreterSettings
@@ -26,13 +27,18 @@ class Encounter:
         self.given_up_at = math.inf  # Unless they go on toward the robot.
         self.face_came = -math.inf  # The tick that last brought their face.
         self._settings = settings
+        self._history = HeadHistory()  # From before they arrive, so that their gait is known.
 
     def see(self, face: Face, now: float) -> None:
         self.face_came = now
         if self.reader:
             self.reader.see(face)
         elif self.arrived:
-            self.reader = CueDetector(face, self._settings, self.evidence, self._is_walking)
+            self.reader = CueDetector(
+                face, self._settings, self.evidence, self._is_walking, history=self._history
+            )
+        else:
+            self._history.add(face)
 
     def see_emotion(self, scores: EmotionScores, now: float) -> None:
         if self.reader:

@@ -20,6 +20,7 @@ MOST_SWINGS = 14  # That are kept. A lowered head may bounce several times befor
 PAUSE = 0.3  # Seconds of stillness that end a gesture.
 # These are guesses.
 WALKING_BOB = 15 * DEGREE  # The most that walking, and looking where one goes, moves the head.
+ABOVE_GAIT = 1.4
 SLOW_NOD = 10 * DEGREE  # A nod this large may take twice as long as a tiny one.
 LOWERED = 0.55  # Seconds for which a nod may stay down.
 SLOWEST_DIP = 1.8  # Seconds from the middle of a nod's way down to the middle of its way up.
@@ -196,11 +197,15 @@ class Oscillation:
             and (small + middle) / 2 > self._floor(settings.swing_deg)
             and large > 2 * settings.swing_deg * DEGREE
             and all(SHORTEST_BEAT < beat < longest for beat in self._beats(3))
-            and not self._is_gait(middle)
+            and not self._is_gait(middle, 3)
         )
 
-    def _is_gait(self, size: float) -> bool:
-        return size < WALKING_BOB and self._context.is_walking()
+    def _is_gait(self, size: float, count: int) -> bool:
+        """While they walk, a gesture must stand out from the stride before it."""
+        if size >= WALKING_BOB or not self._context.is_walking():
+            return False
+        usual = self._context.history.usual_swing(self.chart.name, self._swings[-count].start)
+        return size < ABOVE_GAIT * usual
 
     def _is_above(self, jitter: float, size: float) -> bool:
         """Noise may come in a burst, or before the track has shown how much it has."""
@@ -321,7 +326,7 @@ class Nod(Oscillation):
                 and min(swings[0].size, last.size) > 0.25 * depth
                 and (depth + back) / 2 > self._floor(self._settings.nod_deg)
                 and SHORTEST_BEAT < last.middle - swings[0].middle < SLOWEST_DIP
-                and not self._is_gait(depth)
+                and not self._is_gait(depth, count)
             ):
                 return count
         return 0
@@ -355,7 +360,7 @@ class Nod(Oscillation):
             small > 0.45 * large
             and (small + large) / 2 > self._floor(self._settings.nod_deg)
             and SHORTEST_BEAT < self._beats(2)[0] < self._settings.longest_period / 2
-            and not self._is_gait(large)
+            and not self._is_gait(large, 2)
         )
 
     def _is_brisk(self, count: int) -> bool:
@@ -371,13 +376,14 @@ class Nod(Oscillation):
         movement = self._movement(count)
         # A tracker drifts about every axis alike, so the least nods must be purely up and down.
         slight = self._sizes(count)[max(count - 2, 1)] < self._settings.nod_deg * DEGREE
+        furthest = LEAN_PER_RADIAN * size + RANGE_ERROR * movement.distance
         return (
             movement.pitch_to_yaw > (2 if slight else 1)
             and not (slight and size < SMILE_SHIFT and movement.smile_change > SMILE_CHANGE)
             and movement.turn < 2 * size
             and self._is_above(movement.pitch_jitter, size)
             and movement.flutter < FLUTTER * max(count / 4, 1)
-            and movement.lean < LEAN_PER_RADIAN * size + RANGE_ERROR * movement.distance
+            and (movement.lean < furthest or self._context.is_walking())
         )
 
 
