@@ -2,7 +2,8 @@
 
     python -m benchmarks.cue_accuracy [--data DATA] [--people N] [--rendered N]
 
-DATA holds `buhmap-head-gestures`, `lse-headshakes`, `talking-head-pose` and `face-videos`.
+DATA holds `buhmap-head-gestures`, `lse-headshakes`, `talking-head-pose`, `headset-gestures`,
+`webcam-nod-shake` and `face-videos`.
 """
 
 import argparse
@@ -13,7 +14,10 @@ from pathlib import Path
 import numpy as np
 from msgspec.structs import replace
 
-from nodalong.behaviors.interpreter import Interpreter, cues_in
+from nodalong.behaviors.interpreter import Interpreter, InterpreterSettings, cues_in
+from nodalong.behaviors.interpreter.clarity import fitted_odds
+from nodalong.behaviors.interpreter.cue_detector import CueDetector
+from nodalong.behaviors.interpreter.meanings import Evidence
 from nodalong.behaviors.interpreter.shake_scorer import MODEL
 from nodalong.core.geometry import Camera, Pose, bearing
 from nodalong.core.percepts import Face
@@ -26,6 +30,7 @@ from nodalong.sim.people.script import PersonScript
 from nodalong.sim.scene import Scene
 from nodalong.sim.sensors.camera import SimulatedCamera
 from nodalong.sim.sensors.percept_faces import SimulatedFaces
+from training import real_heads as heads
 from training.head_tracks import clips, f1, rows
 
 ROBOT = (0.0, 0.0, 1.15)
@@ -88,6 +93,47 @@ def natural(data):
         faces, angles = spoken[row["clip"]], (float(row[a]) for a in ("yaw", "pitch", "roll"))
         faces.append(Face(len(faces) / 12.5, 0, (1.0, 0.0, 0.0), *angles, 0.0))
     print("Speaking:", per_minute(list(spoken.values())))
+
+
+def by_rules_and_judge(name, tracks, kind):
+    """How many tracks have such a cue, by the rules alone and with the fitted judge."""
+    counts = []
+    for judge in lambda *_: -math.inf, fitted_odds:
+        counts.append(0)
+        for faces in tracks:
+            evidence = Evidence(0)
+            reader = CueDetector(
+                faces[0], InterpreterSettings(), evidence, lambda: False, clarity=judge
+            )
+            for face in faces:
+                reader.see(face)
+            reader.miss(reader.time)
+            counts[-1] += any(cue.kind == kind for cue in evidence.cues)
+    print(f"{name}, {len(tracks)} tracks: a {kind} in {counts[0]} by rules, {counts[1]} in all")
+
+
+def slow_wide_and_noisy(data):
+    times, rng = np.arange(0, 4.5, 1 / RATE), stream(0, "slow")
+    dip = heads.resting(times)
+    dip[:, 2] = 4 * np.sin(np.pi * np.clip((times - 2.5) / 0.9, 0, 1)) ** 2
+    noisy = [heads.faces_of(dip, heads.camera_noise(len(dip), RATE, rng)) for _ in range(60)]
+    by_rules_and_judge("A synthetic 4° nod of 0.9 s", noisy, "nod")
+    commands = heads.labelled(data / "headset-gestures", "headset")
+    for label, kind in ("nod", "nod"), ("turn", "shake"):
+        chosen = [t for t in commands if t.label.startswith(label) and heads.is_set_aside(t.person)]
+        tracks = [
+            [Face(row[0], 0, (1.0, 0.0, 0.0), *np.radians(row[1:4]), 0.0) for row in track.rows]
+            for track in chosen
+        ]
+        by_rules_and_judge(f"Headset {label}s of people set aside", tracks, kind)
+    prompted = defaultdict(lambda: defaultdict(list))
+    for row in rows(data / "webcam-nod-shake" / "angles.csv.gz"):
+        faces = prompted[row["label"]][row["clip"]]
+        angles = (math.radians(float(row[axis])) for axis in ("yaw", "pitch", "roll"))
+        faces.append(Face(len(faces) / 9, 0, (1.0, 0.0, 0.0), *angles, 0.0))
+    for label, tracks in prompted.items():
+        for kind in "nod", "shake":
+            by_rules_and_judge(f"Noisy webcam, {label}", list(tracks.values()), kind)
 
 
 def videos(data):
@@ -163,7 +209,7 @@ if __name__ == "__main__":
     parser.add_argument("--rendered", type=int, default=0, help="people at the sensors fidelity")
     arguments = parser.parse_args()
     if arguments.data:
-        for measure in buhmap, natural, videos:
+        for measure in buhmap, natural, slow_wide_and_noisy, videos:
             measure(arguments.data)
     for count, rendered in (arguments.people, False), (arguments.rendered, True):
         if count:

@@ -39,7 +39,8 @@ def candidates_in(clip: Clip) -> list[tuple[float, ShakeFeatures]]:
         asked.append((reader.time, features))
         return False
 
-    reader = CueDetector(clip.faces[0], InterpreterSettings(), Evidence(0), lambda: False, refuse)
+    judges = refuse, lambda *_: -np.inf
+    reader = CueDetector(clip.faces[0], InterpreterSettings(), Evidence(0), lambda: False, *judges)
     for face in clip.faces:
         reader.see(face)
     reader.miss(reader.time)

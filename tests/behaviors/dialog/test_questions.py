@@ -188,3 +188,8 @@ def test_a_strict_question_takes_only_a_confirmed_yes():
     assert reply(answered("nod").wait(0.5).cue("nod")) == "Silence."  # One long nod is not two.
     assert reply(answered("smile")) == "Silence."
     assert answered("shake").finish().said == ["Ready?", "No."]
+
+
+def test_a_nod_after_a_short_question_is_no_echo_of_the_last_answer():
+    desk = Desk([{"ask": "First?"}, ONCE]).wait(3).cue("nod").after("Ready?").wait(0.5).cue("nod")
+    assert reply(desk) == "Yes."

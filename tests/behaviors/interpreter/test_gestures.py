@@ -174,3 +174,30 @@ def test_a_movement_is_announced_until_it_has_been_judged():
 
 def test_an_empty_track_has_no_cues():
     assert cues_in([]) == []
+
+
+def test_a_small_slow_nod_is_found_through_noise():
+    tracks = (track(4, pitch=dips(2.5, 4, 0.9), noise=0.45, seed=seed) for seed in range(20))
+    assert sum(kinds(gestures(faces)) == ["nod"] for faces in tracks) >= 17
+
+
+def test_a_deep_slow_nod_and_one_that_bounces_while_lowered_are_nods():
+    assert kinds(gestures(track(pitch=dips(1.5, 45, 2.3)))).count("nod") == 1
+    lowered, bounces = held(2, 7, 1.0, rise=0.25), dips(2.25, -1.2, 0.33, cycles=3)
+    assert kinds(gestures(track(pitch=lambda time: lowered(time) + bounces(time)))) == ["nod"]
+
+
+def test_one_wide_look_to_each_side_is_no_shake():
+    assert "shake" not in kinds(gestures(track(yaw=waves(2, 90, 1.1))))
+
+
+def test_a_very_noisy_track_gets_no_verdict():
+    tracks = (track(5, pitch=dips(2, 8, 0.6, 3), rate=9, noise=3, seed=seed) for seed in range(20))
+    assert not {"nod", "shake"} & {cue.kind for faces in tracks for cue in gestures(faces)}
+
+
+def test_a_nod_stands_out_from_a_walker_s_bob():
+    bob, nod = dips(0, 3, 0.5, 12), dips(3.8, 9, 0.4, 2)
+    faces = track(5, pitch=lambda time: bob(time) + nod(time), place=lambda t: (3.2 - 0.45 * t, 0))
+    (found,) = (cue for cue in cues(run(faces)) if cue.kind == "nod")
+    assert found.start == pytest.approx(3.8, abs=0.5)

@@ -107,7 +107,8 @@ class HeadHistory:
 
     def roughness(self, since: float) -> float:
         """The noise from frame to frame, in degrees, on the axis that has least."""
-        return _roughness(self._since(since))
+        rows = self._since(since)
+        return _roughness(rows, rank=int(len(rows) < 10))  # In so few, the least is often luck.
 
     def lip_motion(self, start: float) -> tuple[float, float, float] | None:
         """The most that the mouth opened and shut again within a syllable, if it was seen.
@@ -117,7 +118,7 @@ class HeadHistory:
         """
         rows = self._since(start - 1.5)
         grid = np.arange(rows[-1, 0], rows[0, 0], -SYLLABLE / 4)[::-1]
-        if len(grid) < 8 or np.isnan(rows[-1, 4]):
+        if len(grid) < 8 or np.isnan(rows[:, 4]).all():
             return None
         mouth = np.convolve(np.interp(grid, rows[:, 0], rows[:, 4]), [0.25, 0.5, 0.25], "valid")
         peaks = np.nan_to_num(mouth[2:-2] - np.maximum(mouth[4:], mouth[:-4]))
@@ -141,12 +142,12 @@ def _swings(speeds: Array) -> tuple[Array, Array]:
     return travels[largest], seconds[largest]
 
 
-def _roughness(rows: Array) -> float:
+def _roughness(rows: Array, rank: int = 0) -> float:
     if len(rows) < 3:
         return 0.0
     bends = np.sort(np.abs(rows[2:, 1:4] - 2 * rows[1:-1, 1:4] + rows[:-2, 1:4]), axis=0)
     # For white noise, the median bend is 1.65 standard deviations.
-    return math.degrees(bends[len(bends) // 2].min() / 1.65)
+    return math.degrees(np.sort(bends[len(bends) // 2])[rank] / 1.65)
 
 
 def fitted_odds(kind: str, features: Array) -> float:

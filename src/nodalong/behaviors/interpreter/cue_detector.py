@@ -117,7 +117,7 @@ class CueDetector:
         odds = self._odds(kind, start)
         lips: LipState = "still"
         swings = [math.inf] * 4
-        if meaning.kind in ("agree", "disagree") and odds > HOPELESS:
+        if meaning.kind in ("agree", "disagree") and (odds > HOPELESS or age > 0):
             swings = self.history.swings(kind, meaning.start)
             lips, lips_go_on = self._lips(meaning.start)
             goes_on |= lips_go_on

@@ -26,11 +26,12 @@ LOWERED = 0.55  # Seconds for which a nod may stay down.
 SLOWEST_DIP = 1.8  # Seconds from the middle of a nod's way down to the middle of its way up.
 SLOWEST_SWAY = 0.9  # The same, for a shake.
 MEANT = -1.0  # The log odds from which a movement that the rules refuse is a gesture after all.
-WIDE_LOOK = 40 * DEGREE  # Swings this wide are looks to each side, unless they go on.
+WIDE_LOOK = 65 * DEGREE  # Swings this wide are looks to each side, unless they go on.
 # In a track this rough from frame to frame, in degrees, a gesture must be this many times larger.
-ROUGH, ABOVE_ROUGH = 0.7, 16.0
+ROUGH, ABOVE_ROUGH = 0.6, 30.0
 LEAN_PER_RADIAN = 0.17  # Metres that a nod carries the head, about the neck's length.
 RANGE_ERROR = 0.025  # Of the distance.
+SLOW_LEAN = 0.6  # The share of those two that a slow nod is allowed.
 SWAY = 0.01  # Metres that the body may move aside during a shake.
 FLUTTER = 0.8  # Of the smile score. Sobbing, or a hand over the mouth, upsets the measured pitch.
 SMILE_CHANGE, SMILE_SHIFT = 0.5, 3 * DEGREE  # A smile that comes or goes moves the measured pitch.
@@ -259,8 +260,10 @@ class Shake(Oscillation):
         return self._judge(features)
 
     def is_meant_sway(self) -> bool:
-        """A slow or slanting run is a shake if it is judged to be meant."""
+        """A slow run is a shake if it is judged to be meant."""
         if not self._is_run(evenness=0.3, longest_beat=SLOWEST_SWAY):
+            return False
+        if max(self._beats(3)) < self._settings.longest_period / 2:  # The scorer has refused it.
             return False
         _, middle, large = self._sizes(3)
         if large > WIDE_LOOK or self._context.odds("shake", self._swings[-3].start) <= MEANT:
@@ -306,7 +309,7 @@ class Nod(Oscillation):
         if not (count := self._dip()):
             return False
         start = self._swings[-count].start
-        return self._context.odds("nod", start) > MEANT and self._is_on_its_own(count)
+        return self._context.odds("nod", start) > MEANT and self._is_on_its_own(count, slow=True)
 
     def report_dip(self) -> None:
         self._report("nod", self._dip())
@@ -368,7 +371,7 @@ class Nod(Oscillation):
         period = 2 * sum(self._beats(count)) / (count - 1)
         return period < self._settings.nod_period * (1 + self._sizes(count)[-1] / SLOW_NOD)
 
-    def _is_on_its_own(self, count: int) -> bool:
+    def _is_on_its_own(self, count: int, slow: bool = False) -> bool:
         """Not the wobble that comes with laughter, a smile, a turn of the head or a lean."""
         size, smiling = self._sizes(count)[-1], self._context.faces[-1].smile > self._settings.smile
         if smiling and size < LAUGH_BOB and min(self._beats(3)) < LAUGH_BEAT:
@@ -376,10 +379,13 @@ class Nod(Oscillation):
         movement = self._movement(count)
         # A tracker drifts about every axis alike, so the least nods must be purely up and down.
         slight = self._sizes(count)[max(count - 2, 1)] < self._settings.nod_deg * DEGREE
+        shifted = size < (1.5 * SMILE_SHIFT if slow else SMILE_SHIFT * slight)
         furthest = LEAN_PER_RADIAN * size + RANGE_ERROR * movement.distance
+        if slow:  # Leaning in and smiling take their time too.
+            furthest *= SLOW_LEAN
         return (
             movement.pitch_to_yaw > (2 if slight else 1)
-            and not (slight and size < SMILE_SHIFT and movement.smile_change > SMILE_CHANGE)
+            and not (shifted and movement.smile_change > SMILE_CHANGE)
             and movement.turn < 2 * size
             and self._is_above(movement.pitch_jitter, size)
             and movement.flutter < FLUTTER * max(count / 4, 1)
