@@ -77,6 +77,7 @@ def test_syllables_are_speech_and_a_smile_is_not():
     times = np.arange(21) / 30
     assert are_speaking(1.5 * np.sin(np.pi * 4 * times) ** 2)
     assert not are_speaking(3 * np.sin(np.pi * times / 1.4))
+    assert not are_speaking(3.1 + 0.3 * np.sin(20 * times))
     assert not are_speaking(np.random.default_rng(0).normal(1, 0.1, 21))
 
 

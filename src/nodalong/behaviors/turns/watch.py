@@ -17,6 +17,7 @@ _AWAY_YAW, _AWAY_PITCH = math.radians(15), math.radians(12)
 _USUAL_POSE = 20.0  # Seconds over which their usual way of facing the robot is learned.
 _LIP_WINDOW = 0.7
 _LIP_STEP = 0.5  # Of AU25 and AU26 together, from 0 to 10.
+_LIP_JITTER = 0.15  # Of the least opening, as well. A broad smile is measured less steadily.
 _LIP_TURNS = 2  # Opening and closing. In that time, a smile or a yawn does only one of them.
 
 
@@ -69,11 +70,12 @@ class SpeakerWatch:
 def are_speaking(openings: Sequence[float]) -> bool:
     """Whether the mouth's opening, frame by frame, goes up and down as it does with syllables."""
     turns, rising = 0, None
+    step = _LIP_STEP + _LIP_JITTER * min(openings, default=0.0)
     low, high = math.inf, -math.inf
     for opening in openings:
         low, high = opening if opening < low else low, opening if opening > high else high
-        if rising is not True and opening - low > _LIP_STEP:
+        if rising is not True and opening - low > step:
             turns, rising, high = turns + 1, True, opening
-        elif rising is not False and high - opening > _LIP_STEP:
+        elif rising is not False and high - opening > step:
             turns, rising, low = turns + 1, False, opening
     return turns >= _LIP_TURNS
