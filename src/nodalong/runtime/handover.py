@@ -54,15 +54,21 @@ class NextVisitorFilter:
         self.since = 0.0
         self.actions = 0  # How many the earlier trials made.
         self._served: list[_Served] = []
-        self._met: dict[int | None, float] = {}  # When each id was last seen.
+        self._met: dict[int | None, tuple[float, Point]] = {}  # When and where last seen.
         self._anyone_seen = 0.0
 
     def begin(self, since: float, actions: int, last_party: Sequence[Point]) -> None:
         self.since, self.actions, self._anyone_seen = since, actions, since
+        # Someone who was passed over and stood with the last party has had that turn too.
+        places = [*last_party]
+        for person, (seen, head) in self._met.items():
+            beside = any(math.dist(head[:2], place[:2]) < _BESIDE_M for place in last_party)
+            if beside and since - seen < _DESERTED_S and any(person in s.ids for s in self._served):
+                places.append(head)
         self._met.clear()
         self._served = [served for served in self._served if served.until > since]
         until = since + _PASSED_OVER_S
-        self._served += [_Served(place, until, len(last_party) > 1) for place in last_party]
+        self._served += [_Served(place, until, len(places) > 1) for place in places]
 
     def adapt(self, inputs: Iterable[Input]) -> list[Input]:
         adapted: list[Input] = []
@@ -94,10 +100,12 @@ class NextVisitorFilter:
                 served.ids.add(person)
             elif not there and person in served.ids:
                 # An id that vanishes, and comes back from further off, has gone to a newcomer.
-                if time - self._met.get(person, time) > _VANISHED_S and served.is_behind(head):
+                if time - self._met.get(person, (time,))[0] > _VANISHED_S and served.is_behind(
+                    head
+                ):
                     served.ids.discard(person)
                 served.place = None
-        self._met[person] = time
+        self._met[person] = time, head
         self._anyone_seen = time
 
     def _shifted(self, percept: Percept) -> Percept:
