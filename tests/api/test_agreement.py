@@ -134,3 +134,14 @@ def test_what_cannot_be_compared_is_refused(text, options, message):
     Path("b.csv").write_text(text)
     with pytest.raises(InputError, match=message):
         nodalong.agreement(elan("a.eaf", EVENTS), "b.csv", **options)
+
+
+def test_videos_with_one_name_are_told_apart():
+    for person in "P01", "P02":
+        for folder in f"videos/{person}", "one", "other":
+            Path(folder).mkdir(parents=True, exist_ok=True)
+        (film := Path(f"videos/{person}/cam.mp4").absolute()).touch()
+        elan(f"one/{person}.eaf", EVENTS[:2], film)
+        elan(f"other/{person}.eaf", EVENTS[:1], film)
+    nodalong.agreement("one", "other", "out", duration=10)
+    assert [row["file"] for row in table("disagreements")] == ["P01/cam", "P02/cam"]

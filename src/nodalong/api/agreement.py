@@ -12,6 +12,7 @@ from nodalong.api.analysis.pairing import (
     codings_in,
     label_key,
     labels_to_compare,
+    names_of,
     paired,
     relabelled,
     with_same_people,
@@ -91,7 +92,10 @@ def agreement(
     if left_out := sorted((used[0] | used[1]) - set(chosen)):
         log.info("Not compared: %s", ", ".join(label[:30] for label in left_out[:12]))
 
-    videos = [_compared(*pair, chosen, people or {}, overlap, duration) for pair in codings]
+    videos = [
+        _compared(name, *pair, chosen, people or {}, overlap, duration)
+        for name, pair in zip(names_of(codings), codings, strict=True)
+    ]
     pairs = [video.pair for video in videos]
     table = event_table(pairs, chosen, overlap)
     by_label, overall = _by_label(pairs, chosen, table, frame)
@@ -123,6 +127,7 @@ def _require_known(kind: str, given: Iterable[str], present: Iterable[str]) -> N
 
 
 def _compared(
+    name: str,
     one: Coding,
     other: Coding,
     labels: Sequence[str],
@@ -130,7 +135,7 @@ def _compared(
     overlap: float,
     duration: float | None,
 ) -> ComparedVideo:
-    video, name = other.video or one.video, other.name if other.video else one.name
+    video = other.video or one.video
     last = max((event.end for event in one.events + other.events), default=0.0)
     known = duration or (video and length_of(video)) or max(one.duration, other.duration)
     if not known:

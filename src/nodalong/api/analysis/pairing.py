@@ -3,9 +3,10 @@
 import logging
 import re
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 
 from nodalong.api.analyze import analyze
@@ -86,6 +87,26 @@ def paired(first: Sequence[Coding], second: Sequence[Coding]) -> list[tuple[Codi
     if alone:
         log.warning("Left out, since only one side coded them: %s", alone)
     return pairs
+
+
+def names_of(pairs: Sequence[tuple[Coding, Coding]]) -> list[str]:
+    """Videos with one name, such as `P01/cam` and `P02/cam`, keep the folders that differ."""
+    named = [other if other.video else one for one, other in pairs]
+    folders = defaultdict(list)
+    for coding in named:
+        if coding.video:
+            folders[coding.name].append(coding.video.resolve().parent)
+
+    def name_of(coding: Coding) -> str:
+        alike = folders[coding.name]
+        if not coding.video or len(alike) < 2:
+            return coding.name
+        levels = zip(*(folder.parts for folder in alike), strict=False)
+        shared = len(list(takewhile(lambda level: len(set(level)) == 1, levels)))
+        own = coding.video.resolve().parent.parts[shared:]
+        return "/".join([*own, coding.name if own else coding.video.name])
+
+    return [name_of(coding) for coding in named]
 
 
 def label_key(label: str) -> str:
