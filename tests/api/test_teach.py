@@ -14,8 +14,9 @@ from nodalong.core.percepts import Body, Face, Observation
 from nodalong.core.samples import ColorFrame
 from nodalong.core.skeleton import Joint
 from nodalong.files.tables import write_table
+from nodalong.perception.taught.model import CueSpotter
 from nodalong.records.elan import Annotation, write_elan
-from nodalong.rigs.detectors import open_detector
+from nodalong.rigs.detectors import detectors_of, open_detector
 from nodalong.sim.people.person import SimulatedPerson
 from nodalong.sim.people.script import PersonScript
 from tests.api.test_analyze import ROBOT, in_empty_folder, table  # noqa: F401
@@ -85,11 +86,63 @@ expect:
 def test_a_live_rig_must_be_able_to_see_a_taught_cue(taught):
     with pytest.raises(InputError, match="no sensor of this rig can give any"):
         nodalong.run(model=taught.model)
+    for sensor in "simulated-camera", "microphone":
+        Path("rig.yaml").write_text(f"{{sensors: {{a: {sensor}}}, detectors: [{taught.model}]}}")
+        with pytest.raises(InputError, match="no sensor of this rig can give any"):
+            detectors_of(nodalong.load_rig("rig.yaml"))
     Path("rig.yaml").write_text("sensors: {body: simulated-kinect}")
     plan, rig = plan_for(None, "conversation", None, 0), nodalong.load_rig("rig.yaml")
     setup = RunConfiguration(plan, rig, False, taught.model, False).open(paced=False)
     setup.release()
     assert [detector.cues for detector in setup.detectors] == [taught.cues]
+
+
+def test_doctor_warns_of_a_model_that_simulated_people_taught(taught, monkeypatch):
+    monkeypatch.setattr("nodalong.api.doctor.check_machine", lambda out: [])
+    monkeypatch.setattr("nodalong.api.doctor.check_devices", lambda *_: [])
+    Path("rig.yaml").write_text(
+        f"{{sensors: {{a: simulated-kinect}}, detectors: [{taught.model}]}}"
+    )
+    checks = nodalong.doctor(rig="rig.yaml").checks
+    assert [check.status for check in checks if check.name == "detector"] == ["warn"]
+
+
+def test_a_plain_wave_is_sure_enough_to_answer_without_a_check():
+    class Model:
+        cues, leads = ("hand.wave",), np.zeros((1, 2))
+
+    spotter, scores = CueSpotter(Model, 1, 0.0), [-1, -1, -1, -0.5, 0.2, 0.8, 1, 1, 1]
+    (begun,) = (d for t, s in enumerate(scores) for d in spotter.see(t / 7.5, np.array([s])))
+    assert begun.confidence == 0.88
+
+
+@pytest.mark.parametrize("changed", ["hands.npz", "own.py", "limits.py"])
+def test_a_study_needs_an_amendment_to_change_what_its_rig_detects(taught, changed):
+    Path("hands.npz").write_bytes(taught.model.read_bytes())
+    Path("limits.py").write_text("LEAST = 1")
+    Path("own.py").write_text(
+        "def later():\n  import limits\nclass D:\n  cues = ['a.b']\n  detect = lambda *_: ()"
+    )
+    study = """
+participants: 2
+trials: 2
+conditions: [a, b]
+protocol: conversation
+dialog: talk.yaml
+rig: {sensors: {a: simulated-kinect}, detectors: [hands.npz, "own.py:D"]}
+settings: {interpreter: {meanings: {rules: [{means: agree, when: hand.wave}]}}}
+"""
+    Path("talk.yaml").write_text("steps: [Hi]")
+    Path("study.yaml").write_text(study.replace("hand.wave", "hand.wav"))
+    with pytest.raises(InputError, match=r"hand\.wav.*hand\.wave"), nodalong.open_visit("."):
+        pass
+    Path("study.yaml").write_text(study)
+    nodalong.enroll(".", {}, consent=True)
+    with nodalong.open_visit(".") as visit:
+        visit.run_next()
+        Path(changed).write_bytes(Path(changed).read_bytes() + b"\n")
+    with pytest.raises(InputError, match=f"{changed}.*--amend"), nodalong.open_visit("."):
+        pass
 
 
 def test_a_webcams_skeleton_goes_to_the_face_on_it(taught, monkeypatch):

@@ -10,7 +10,7 @@ from nodalong.api.live import rig_for
 from nodalong.behaviors.dialog.dialog import Dialog
 from nodalong.behaviors.dialog.loading import load_dialog
 from nodalong.core.errors import InputError
-from nodalong.files.models import is_taught
+from nodalong.files.models import is_taught, load_model
 from nodalong.files.output import OutputFolder
 from nodalong.hardware.system_voice import system_voice
 from nodalong.perception.recognisers import load_recogniser
@@ -21,6 +21,7 @@ from nodalong.rigs.doctor.conversation import check_conversation
 from nodalong.rigs.doctor.devices import check_devices
 from nodalong.rigs.doctor.machine import check_machine
 from nodalong.rigs.doctor.report import write_report
+from nodalong.rigs.parts import is_model
 from nodalong.rigs.rig_file import SIMULATED, RigFile
 from nodalong.runtime.interrupt import signals_call
 
@@ -74,7 +75,7 @@ def _check_files(dialog: Dialog, rig: RigFile, model: Path | str | None) -> Iter
             taught, model = model, None
             rig, _ = with_model(rig, taught)
         for name, detector in zip(rig.detectors, detectors_of(rig), strict=True):
-            yield Check("detector", "ok", f"{Path(name).name} gives {', '.join(detector.cues)}")
+            yield _check_detector(name, detector.cues)
     except InputError as error:
         yield failed("detector", error, "Mend it, or take it out of the rig file.")
     if model:
@@ -82,6 +83,13 @@ def _check_files(dialog: Dialog, rig: RigFile, model: Path | str | None) -> Iter
     if rig.robot.kind == SIMULATED:
         found = system_voice() or "none, so the simulated Pepper's lines are only printed"
         yield judged("voice", found, "Install espeak-ng.", warn=not system_voice())
+
+
+def _check_detector(name: str, cues: tuple[str, ...]) -> Check:
+    simulated = is_model(name) and not load_model(Path(name)).card.real_data
+    found = f"{Path(name).name} gives {', '.join(cues)}"
+    found += ", and was taught by simulated people" * simulated
+    return judged("detector", found, "Do not trust it with real ones.", warn=simulated)
 
 
 def _check_model(path: Path) -> Check:

@@ -10,15 +10,14 @@ from nodalong.behaviors.dialog.dialog import Dialog
 from nodalong.behaviors.dialog.loading import load_dialog
 from nodalong.behaviors.dialog.survey import model_steps, needs_free_speech
 from nodalong.behaviors.interpreter import InterpreterSettings
-from nodalong.core.cues import is_own_cue
-from nodalong.core.errors import InputError, unknown_name
+from nodalong.core.errors import InputError
 from nodalong.core.inbox import OperatorInput
 from nodalong.files.yaml import validated
 from nodalong.hardware.keyboard import APPROVAL_HELP, HELP, take_keys
 from nodalong.perception.appraisal import EmotionEstimator
 from nodalong.perception.recognisers import load_recogniser
 from nodalong.rigs.building import build
-from nodalong.rigs.detectors import detectors_of, with_model
+from nodalong.rigs.detectors import require_detected, with_model
 from nodalong.rigs.devices import require_suited
 from nodalong.rigs.participant import participant
 from nodalong.rigs.rig_file import RigFile, rig_from
@@ -81,15 +80,7 @@ class RunConfiguration:
         if self.model and self.emotion is False:
             raise InputError("--model names a way to infer emotion, and --no-emotion forbids it")
         require_suited(self.plan.dialog, self.rig)
-        detected = [cue for detector in detectors_of(self.rig) for cue in detector.cues]
-        for rule in self.plan.settings.interpreter.meanings.rules:
-            for sign in filter(is_own_cue, rule.when + rule.unless):
-                if not detected:
-                    raise InputError(
-                        f"the meanings use {sign}, and the rig has no `detectors` or taught --model"
-                    )
-                if sign not in detected:
-                    raise unknown_name("cue of the rig's detectors", sign, detected)
+        require_detected(self.plan.settings, self.rig)
 
     def open(self, keep_media: bool = False, paced: bool = True) -> Setup:
         setup = build(

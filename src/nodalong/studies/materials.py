@@ -17,6 +17,8 @@ from nodalong.behaviors.dialog.steps import BehaviourStep
 from nodalong.core.errors import InputError
 from nodalong.files.output import hash_of
 from nodalong.records.study.folder import STUDY_FILE
+from nodalong.rigs.parts import is_model
+from nodalong.rigs.rig_file import RigFile
 from nodalong.studies.study_file import StudyFile
 
 # What nodalong keeps in a study's folder.
@@ -60,6 +62,17 @@ def noticed_files(spec: StudyFile, dialogs: Iterable[Dialog], folder: Path) -> d
                 _gather(source, given, {folder, step._origin, source.parent}, files)
                 defining.add(source.resolve())
     return {_name(file, folder): hash_of(file)[:16] for file in sorted(files - defining)}
+
+
+def rig_files(rig: RigFile, folder: Path) -> dict[str, str]:
+    """A rig's taught models, the files that define other labs' parts, and what those name."""
+    kinds = [rig.robot.kind, rig.robot.profile, *(sensor.kind for sensor in rig.sensors.values())]
+    files = {Path(name).resolve() for name in rig.detectors if is_model(name)}
+    for reference in (*kinds, *rig.detectors, rig.recogniser or ""):
+        if (source := Path(reference.rpartition(":")[0])).suffix == ".py":
+            files.add(source.resolve())
+            _gather(source, [], {source.parent}, files)
+    return {_name(file, folder): hash_of(file)[:16] for file in sorted(files)}
 
 
 def _gather(source: Path, given: list[str], folders: set[Path], files: set[Path]) -> None:

@@ -21,7 +21,7 @@ from nodalong.runtime.protocols.walk_up import WalkUp
 from nodalong.sim.people.script import PersonScript
 from nodalong.studies.design import add_schedule, changes, orders_of, read_design, rig_of
 from nodalong.studies.forms import Forms, asked
-from nodalong.studies.materials import listed_files, noticed_files, written_files
+from nodalong.studies.materials import listed_files, noticed_files, rig_files, written_files
 from nodalong.studies.schedules.schedule import JOINER
 from nodalong.studies.speech_privacy import SpeechUse
 from nodalong.studies.study_file import Condition, StudyFile
@@ -180,6 +180,7 @@ class Study:
         if self.ledger.rehearsal:
             return {}
         found = noticed_files(self.spec, self.dialogs.values(), self.folder.path)
+        found |= rig_files(self.rig, self.folder.path) if self.rig else {}
         return {name: digest for name, digest in found.items() if name not in self.design.files}
 
     def _noticed_changes(self, ledger: Ledger) -> list[str]:
@@ -189,7 +190,9 @@ class Study:
     def _changes_since(self, designs: list[Design], ledger: Ledger) -> list[str]:
         if not designs:
             return []
-        named = [f"{name}, which a behaviour names" for name in self._noticed_changes(ledger)]
+        named = [
+            f"{name}, which a behaviour or the rig names" for name in self._noticed_changes(ledger)
+        ]
         return changes(designs[-1], self.design) + named
 
     @property

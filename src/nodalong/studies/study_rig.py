@@ -10,6 +10,7 @@ from nodalong.perception.appraisal import EmotionEstimator
 from nodalong.perception.emotion import Recogniser
 from nodalong.perception.recognisers import load_recogniser
 from nodalong.rigs.building import build
+from nodalong.rigs.detectors import require_detected
 from nodalong.rigs.devices import require_suited
 from nodalong.rigs.participant import conversing
 from nodalong.rigs.rig_file import Fidelity, World
@@ -41,6 +42,7 @@ class StudyRig:
         if study.rig:
             for dialog in study.dialogs.values():
                 require_suited(dialog, study.rig)
+            require_detected(spec.settings, study.rig)
         self._dialogs = list(study.dialogs.values())
         self._named: Recogniser[Any] | None = None
         if spec.model:

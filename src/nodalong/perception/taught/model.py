@@ -93,7 +93,9 @@ class CueSpotter:
         best = int(steady.argmax())
         if len(self._recent) == _STEADY and steady[best] > _BEGIN and scores[best] > 0:
             start = max(float(self._rose[best] - self._model.leads[best, 0]), self._free_from)
-            confidence = round(1 / (1 + math.exp(-2 * float(steady[best]))), 2)
+            # The mean has only just passed its threshold, however plain the movement is.
+            peak = max(float(each[best]) for each in self._recent)
+            confidence = round(1 / (1 + math.exp(-2 * peak)), 2)
             begun = Detection(time, self._person, self._model.cues[best], start, confidence, True)
             self._shown, self._last_clear = (best, begun), time
             found.append(begun)
