@@ -9,8 +9,9 @@ from benchmarks.head_motion import rates, simulated
 from nodalong.sim.people.person import SimulatedPerson
 from nodalong.sim.people.script import PersonScript
 
-# Nods and shakes a minute in real tracks, as `python -m benchmarks.head_motion DATA` prints them.
-REAL_RATES = {"idle": (1.6, 1.5), "speaking": (6.2, 2.9)}
+# Nods and shakes a minute, of real people at a desk and in court, through the simulated camera.
+# `python -m benchmarks.head_motion DATA` prints them.
+REAL_RATES = {"idle": (2.1, 0.76), "speaking": (8.3, 3.0)}
 
 
 def person(seed=0, **script):

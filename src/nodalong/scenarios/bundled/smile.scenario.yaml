@@ -2,10 +2,9 @@ description: A smile alone gets a reply of its own.
 dialog: greeting
 people:
   - route: stand
-    population: still
     reactions:
       - {question: true, do: smile}
 expect:
   - said: What a lovely smile
-  - no_cue: [nod, shake]
+  - never_said: [I am glad to hear it, I hope it gets better]
   - outcome: completed
