@@ -27,6 +27,7 @@ def test_every_bundled_scenario_passes_on_twenty_seeds():
     result = nodalong.run_scenarios(seeds=20, jobs=1)
     assert len(result.scenarios) >= 20
     assert [str(run) for each in result.scenarios if not each.ok for run in each.failed_runs] == []
+    assert result.failed < 0.05 * result.passed
 
 
 def test_a_lasting_smile_is_an_answer_once_the_question_has_been_repeated(tmp_path):

@@ -9,4 +9,4 @@ expect:
   - said: [I am glad to hear it, I hope it gets better]
   - never_said: Never mind
   - outcome: completed
-must_pass: 50%
+must_pass: 90%

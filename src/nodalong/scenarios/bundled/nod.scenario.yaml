@@ -9,4 +9,4 @@ expect:
   - {said: Wonderful, after: nod, within: 1}
   - never_said: I hope it gets better
   - outcome: completed
-must_pass: 50%
+must_pass: 90%

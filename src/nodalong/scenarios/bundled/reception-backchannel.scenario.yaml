@@ -9,4 +9,4 @@ expect:
   - said: That is no problem
   - never_said: waiting room
   - outcome: completed
-must_pass: 50%
+must_pass: 90%

@@ -9,4 +9,4 @@ expect:
   - in_order: [The waiting room, You will find tea]
   - variables: {appointment: yes, drink: tea}
   - outcome: completed
-must_pass: 50%
+must_pass: 90%

@@ -11,4 +11,4 @@ expect:
   - in_order: [That is no problem, Take the lift, I am sorry that was not clear, Take the lift]
   - never_said: waiting room
   - outcome: completed
-must_pass: 50%
+must_pass: 75%

@@ -9,4 +9,3 @@ faults:
 expect:
   - never_said: Goodbye
   - outcome: robot_failed
-must_pass: 50%

@@ -11,4 +11,4 @@ expect:
   - {said: I am sorry, after: shake, within: 1}
   - never_said: Wonderful
   - outcome: completed
-must_pass: 50%
+must_pass: 90%

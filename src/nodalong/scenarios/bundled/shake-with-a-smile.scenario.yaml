@@ -9,4 +9,4 @@ expect:
   - never_said: I am glad to hear it
   - outcome: completed
   - never_said: lovely smile
-must_pass: 50%
+must_pass: 90%

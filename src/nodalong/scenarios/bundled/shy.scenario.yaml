@@ -8,7 +8,8 @@ people:
       - {question: true, do: nothing, times: 1}
       - {question: true, do: nod}
 expect:
-  - in_order: [Just nod or shake your head, I am glad to hear it]
+  - said: [Just nod or shake your head, Just to be sure]
+  - in_order: [good day, good day, I am glad to hear it]
   - never_said: I hope it gets better
   - outcome: completed
-must_pass: 50%
+must_pass: 80%

@@ -10,4 +10,4 @@ expect:
   - said: I am glad to hear it
   - never_said: I hope it gets better
   - outcome: completed
-must_pass: 50%
+must_pass: 90%

@@ -8,3 +8,4 @@ expect:
   - said: What a lovely smile
   - never_said: [I am glad to hear it, I hope it gets better]
   - outcome: completed
+must_pass: 90%

@@ -9,4 +9,4 @@ expect:
   - in_order: [Stay with me, A boat was near the rocks]
   - never_said: jar of buttons
   - outcome: completed
-must_pass: 50%
+must_pass: 75%

@@ -10,4 +10,4 @@ expect:
   - in_order: [two hundred steps, let me say that again, two hundred steps, One stormy evening]
   - {said: Once there was, times: 1}
   - outcome: completed
-must_pass: 50%
+must_pass: 75%

@@ -9,4 +9,4 @@ people:
 expect:
   - in_order: [Once there was, came safely home, Did you like the story]
   - outcome: completed
-must_pass: 50%
+must_pass: 80%

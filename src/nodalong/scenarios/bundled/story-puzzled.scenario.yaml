@@ -8,4 +8,4 @@ people:
 expect:
   - in_order: [I will go more slowly, came safely home]
   - outcome: completed
-must_pass: 50%
+must_pass: 85%

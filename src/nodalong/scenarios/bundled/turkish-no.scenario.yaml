@@ -10,4 +10,4 @@ expect:
   - said: I hope it gets better
   - never_said: I am glad to hear it
   - outcome: completed
-must_pass: 50%
+must_pass: 85%

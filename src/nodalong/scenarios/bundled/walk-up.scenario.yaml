@@ -12,4 +12,4 @@ expect:
   - said: [I thought so, I misread you, I am sorry to hear that]
   - never_said: Never mind
   - outcome: completed
-must_pass: 50%
+must_pass: 90%

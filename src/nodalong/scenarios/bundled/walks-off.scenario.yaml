@@ -7,4 +7,4 @@ people:
 expect:
   - never_said: [Wonderful, I hope it gets better, Goodbye]
   - outcome: left_early
-must_pass: 50%
+must_pass: 90%

@@ -3,7 +3,7 @@ description: A visitor walks up and nods.
 dialog: dialog.yaml
 
 people:
-  - population: typical  # Or shy, slow, fidgety, contrary, expressive, impatient.
+  - population: typical  # Or still, shy, slow, fidgety, contrary, expressive, impatient.
     route: approach
     reactions:
       - {hears: tour, question: true, do: nod}
@@ -16,4 +16,6 @@ expect:
   - {said: Wonderful, after: nod, within: 1.5}
   - never_said: Another time
   - outcome: completed
-must_pass: 50%
+
+# A typical person glances away and nods along as real people do, so a few runs go wrong.
+must_pass: 80%
