@@ -132,7 +132,10 @@ def test_faces_are_misread_as_real_ones_are_unless_the_person_is_still():
 def test_a_word_spotter_hears_only_what_it_listens_for(vocabulary, robot_speaks_until, expected):
     robot = RobotSpeechLog()
     robot.hear("Tea?", 0, robot_speaks_until)
-    speaker = person(reactions=[{"at": 0.5, "say": "Oh, yes please, I would so love some tea"}])
+    speaker = person(
+        population="still",
+        reactions=[{"at": 0.5, "say": "Oh, yes please, I would so love some tea"}],
+    )
     ears = SimulatedEars("ears", [speaker], stream(0), WordSpotting(lambda: vocabulary, robot))
     percepts = [each for step in range(40) for each in ears.read(step / 5).percepts]
     assert [each.words for each in percepts if isinstance(each, Heard)] == expected

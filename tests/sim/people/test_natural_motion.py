@@ -11,7 +11,7 @@ from nodalong.sim.people.script import PersonScript
 
 # Nods and shakes a minute, of real people at a desk and in court, through the simulated camera.
 # `python -m benchmarks.head_motion DATA` prints them.
-REAL_RATES = {"idle": (2.1, 0.76), "speaking": (8.3, 3.0)}
+REAL_RATES = {"idle": (2.1, 0.71), "speaking": (8.3, 2.6)}
 
 
 def person(seed=0, **script):
@@ -25,7 +25,8 @@ def degrees(someone, start, end):
 
 @pytest.mark.parametrize("activity", REAL_RATES)
 def test_nods_and_shakes_are_set_off_within_twice_as_often_as_by_real_people(activity):
-    found, _ = rates([simulated(activity, seed) for seed in range(20)])
+    people = 60 if activity == "idle" else 15  # Enough for about 50 of each cue.
+    found, _ = rates([simulated(activity, seed) for seed in range(people)])
     for kind, real in zip(("nod", "shake"), REAL_RATES[activity], strict=True):
         assert real / 2 < found[kind] < real * 2
 
