@@ -1,11 +1,12 @@
 """Pepper's adapter against the stand-in, in real time. All is simulated, and on loopback.
 
-    python -m benchmarks.pepper nods [QUESTIONS [SEED]]   frames and nods through poor Wi-Fi
+    python -m benchmarks.pepper nods [SEED]               frames and nods through poor Wi-Fi
+    python -m benchmarks.pepper images [PEOPLE]           nods in such images, on a free clock
     python -m benchmarks.pepper gestures                  distance from the path, cable and Wi-Fi
     python -m benchmarks.pepper echo                      branches taken on the robot's own voice
     python -m benchmarks.pepper faults                    how each fault ends
 
-Each takes about a minute or less, and needs a machine that is otherwise idle.
+Each takes about a minute or less, and all but `images` need a machine that is otherwise idle.
 """
 
 import math
@@ -14,14 +15,17 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
+from unittest.mock import patch
 
+import cv2
 import numpy as np
 
 import nodalong
+from nodalong.api.live import plan_for
 from nodalong.behaviors.gestures.library import gesture
 from nodalong.core.animation import Animation
 from nodalong.core.clock import RealTimeClock
@@ -29,8 +33,14 @@ from nodalong.core.decisions import Step
 from nodalong.core.inbox import SensorNote
 from nodalong.core.percepts import Observation
 from nodalong.core.profile import PEPPER
+from nodalong.core.rig import device_of
+from nodalong.core.samples import ColorFrame
 from nodalong.hardware.pepper.link import PepperLink
 from nodalong.hardware.pepper.robot import Pepper
+from nodalong.rigs.building import build
+from nodalong.runtime.loop import run_trial
+from nodalong.sim.sensors.camera import SimulatedCamera
+from nodalong.sim.standin.room import VISITOR
 
 QUIET = {"route": "stand", "population": "still", "traits": {"leaving": 0}, "reactions": []}
 # The robot's ears are real to nodalong. Its eyes are simulated, which spares the rendering.
@@ -50,9 +60,15 @@ FAULTS = [
 ]
 
 
-def questions(text: str, count: int, timeout: float) -> nodalong.Dialog:
-    ask = {"ask": text, "timeout": timeout, "retries": 0, "yes": [], "no": [], "silence": []}
-    return nodalong.Dialog.model_validate({"steps": [{"wait": 1}, *[ask] * count]})
+# No two are alike, since a simulated person nods harder at a question that is repeated.
+QUESTIONS = "Is this your first visit?|Can you hear me well?|Shall we begin now?|Do cats like milk?"
+QUESTIONS += "|Was the way easy?|May I ask more?|Are robots useful?|Will it rain today?"
+QUESTIONS += "|Have they gone home?|Should anyone else come?"
+
+
+def questions(texts: Iterable[str], timeout: float) -> nodalong.Dialog:
+    ask = {"timeout": timeout, "retries": 0, "yes": [], "no": [], "silence": []}
+    return nodalong.Dialog(steps=[{"wait": 1}, *({"ask": text} | ask for text in texts)])
 
 
 def branches(recording: Path) -> Counter[str]:
@@ -70,8 +86,8 @@ def standin_process(*options: str) -> Iterator[str]:
             process.terminate()
 
 
-def nods(out: Path, count: str = "10", seed: str = "0") -> None:
-    dialog = questions("Do you like tea?", int(count), 3)
+def nods(out: Path, seed: str = "0") -> None:
+    dialog = questions(QUESTIONS.split("|"), 3)
     with standin_process("--bandwidth", "12", "--delay", "0.01", "--seed", seed) as url:
         done = nodalong.run(dialog, robot=url, out=out)
     recording = nodalong.Recording(done.recording)
@@ -82,7 +98,30 @@ def nods(out: Path, count: str = "10", seed: str = "0") -> None:
     span = times[-1] - times[0]
     print(f"{(timing.used + timing.dropped) / span:.1f} frames a second came, ", end="")
     print(f"{timing.used / span:.1f} were read, 95% within {timing.p95_ms} ms of capture")
-    print(f"{done.outcome}: {branches(recording.path)['yes']} nods of {count} were taken")
+    print(f"{done.outcome}: {branches(recording.path)['yes']} nods of 10 were taken")
+
+
+def images(out: Path, people: str = "10") -> None:
+    """The stand-in's visitors, in 320×240 grey at 19 a second and 0.1 s late, with no network."""
+    read, taken = SimulatedCamera.read, Counter()
+
+    def poorly(camera: SimulatedCamera, time: float) -> ColorFrame:
+        frame = read(camera, time)
+        grey = cv2.cvtColor(frame.color[::2, ::2].copy(), cv2.COLOR_RGB2GRAY)
+        color = cv2.cvtColor(cv2.resize(grey, (640, 480)), cv2.COLOR_GRAY2RGB)
+        return ColorFrame(frame.sensor, time, frame.camera, color)
+
+    parts = {"sensors": {"camera": "simulated-camera"}, "people": [VISITOR], "fidelity": "sensors"}
+    rig = nodalong.RigFile(**parts, faults=[{"kind": "late_frames", "delay": 0.1}])
+    for seed in range(int(people)):
+        setup = build(rig, seed=seed, paced=False, keep_media=False)
+        device_of(setup.rig.sensors[0]).rate = 19.0
+        plan = plan_for(questions(QUESTIONS.split("|"), 3), "conversation", None, seed)
+        with patch.object(SimulatedCamera, "read", poorly):
+            run_trial(setup, plan, path := out / f"{seed}.mcap")
+        taken += (here := branches(path))
+        print(seed, dict(here), flush=True)
+    print(f"{taken['yes']} nods of {taken.total()} were taken")
 
 
 def gestures(out: Path) -> None:
@@ -121,7 +160,7 @@ def echo(out: Path) -> None:
         )
         with nodalong.standin(scenario=scenario, seed=number, faults=["echo"] * (number % 2)) as up:
             rig = nodalong.RigFile.model_validate({"robot": up.url, **HEARING})
-            done = nodalong.run(questions("You know?", 10, 1.5), rig=rig, out=out / str(number))
+            done = nodalong.run(questions(["You know?"] * 10, 1.5), rig=rig, out=out / str(number))
         return branches(done.recording)
 
     with ThreadPoolExecutor(10) as pool:
@@ -147,5 +186,5 @@ def faults(out: Path) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        parts = {each.__name__: each for each in (nods, gestures, echo, faults)}
+        parts = {each.__name__: each for each in (nods, images, gestures, echo, faults)}
         parts[sys.argv[1]](Path(folder), *sys.argv[2:])
