@@ -66,9 +66,18 @@ QUESTIONS += "|Was the way easy?|May I ask more?|Are robots useful?|Will it rain
 QUESTIONS += "|Have they gone home?|Should anyone else come?"
 
 
-def questions(texts: Iterable[str], timeout: float) -> nodalong.Dialog:
-    ask = {"timeout": timeout, "retries": 0, "yes": [], "no": [], "silence": []}
+def questions(texts: Iterable[str], timeout: float, **options: object) -> nodalong.Dialog:
+    ask = {"timeout": timeout, "yes": "Good.", "no": [], "silence": []} | options
     return nodalong.Dialog(steps=[{"wait": 1}, *({"ask": text} | ask for text in texts)])
+
+
+def nods_taken(recording: Path) -> Counter[str]:
+    """A nod was taken at once if its question was neither checked nor put again."""
+    steps = list(nodalong.Recording(recording).items(Step))
+    again = {step.path for step in steps if step.path.endswith("ask") and step.reason}
+    taken = [step.path.removesuffix("/yes") for step in steps if step.path.endswith("/yes")]
+    counts = {"at once": len(set(taken) - again), "in the end": len(taken)}
+    return Counter(counts | {"questions": branches(recording).total()})
 
 
 def branches(recording: Path) -> Counter[str]:
@@ -98,10 +107,10 @@ def nods(out: Path, seed: str = "0") -> None:
     span = times[-1] - times[0]
     print(f"{(timing.used + timing.dropped) / span:.1f} frames a second came, ", end="")
     print(f"{timing.used / span:.1f} were read, 95% within {timing.p95_ms} ms of capture")
-    print(f"{done.outcome}: {branches(recording.path)['yes']} nods of 10 were taken")
+    print(f"{done.outcome}: nods taken {dict(nods_taken(recording.path))}")
 
 
-def images(out: Path, people: str = "10") -> None:
+def images(out: Path, people: str = "4") -> None:
     """The stand-in's visitors, in 320×240 grey at 19 a second and 0.1 s late, with no network."""
     read, taken = SimulatedCamera.read, Counter()
 
@@ -119,9 +128,9 @@ def images(out: Path, people: str = "10") -> None:
         plan = plan_for(questions(QUESTIONS.split("|"), 3), "conversation", None, seed)
         with patch.object(SimulatedCamera, "read", poorly):
             run_trial(setup, plan, path := out / f"{seed}.mcap")
-        taken += (here := branches(path))
+        taken += (here := nods_taken(path))
         print(seed, dict(here), flush=True)
-    print(f"{taken['yes']} nods of {taken.total()} were taken")
+    print(f"nods taken {dict(taken)}")
 
 
 def gestures(out: Path) -> None:
@@ -160,7 +169,9 @@ def echo(out: Path) -> None:
         )
         with nodalong.standin(scenario=scenario, seed=number, faults=["echo"] * (number % 2)) as up:
             rig = nodalong.RigFile.model_validate({"robot": up.url, **HEARING})
-            done = nodalong.run(questions(["You know?"] * 10, 1.5), rig=rig, out=out / str(number))
+            done = nodalong.run(
+                questions(["You know?"] * 10, 1.5, retries=0), rig=rig, out=out / str(number)
+            )
         return branches(done.recording)
 
     with ThreadPoolExecutor(10) as pool:
