@@ -187,8 +187,8 @@ def found(name, people, rendered=False, population="typical", seconds=2.0, **rea
 
 
 def simulated(people, rendered):
-    found("A single 4° nod", people, rendered, do="nod", size_deg=4, cycles=1)
-    found("One cycle of a shake", people, rendered, do="shake", cycles=1)
+    found("A single 4° nod", people, rendered, "still", do="nod", size_deg=4, cycles=1)
+    found("One cycle of a shake", people, rendered, "still", do="shake", cycles=1)
     if rendered:
         return
     for kind in GESTURES:

@@ -41,7 +41,7 @@ class Clarity(NamedTuple):
 
 def at_face_value(meaning: Meaning) -> Clarity:
     """With no track to judge by, only a nod with a confidence under 0.6 is in any doubt."""
-    return Clarity(0.0 if meaning.kind == "agree" and meaning.confidence < 0.6 else math.inf)
+    return Clarity(1.0 if meaning.kind == "agree" and meaning.confidence < 0.6 else math.inf)
 
 
 class SpeakerSigns(NamedTuple):

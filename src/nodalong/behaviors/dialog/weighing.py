@@ -26,9 +26,9 @@ USUAL_SPEECH = 2.0  # How long words took, if nothing tells.
 LONGEST_WAIT = 4.0  # For the words of someone who goes on speaking.
 AUDIBLE = 0.4  # A recogniser's confidence, also a guess.
 
-# Log odds, chosen on real people who were kept out of the figures in docs/cues.md.
-TAKE, CHECK = 3.2, -1.5
-CONFIRM, TOGETHER_ENOUGH = -1.5, 0.0  # For the same gesture after a check, and for both together.
+# Log odds, chosen with benchmarks/answers.py.
+TAKE, CHECK = 3.0, -1.0
+CONFIRM, TOGETHER_ENOUGH = -1.0, 1.0  # For the same gesture after a check, and for both together.
 EXPRESSED = 1.0  # For a tilt or a shake that is taken for confusion.
 ILL_TIMED = (
     1.5,

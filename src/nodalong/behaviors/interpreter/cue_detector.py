@@ -8,8 +8,10 @@ from nodalong.behaviors.interpreter.angle import DEGREE, KEPT, Angle
 from nodalong.behaviors.interpreter.clarity import AXES, ClarityJudge, HeadHistory, fitted_odds
 from nodalong.behaviors.interpreter.hold import RELEASE, Hold
 from nodalong.behaviors.interpreter.meanings import ONGOING, Evidence, Sign
-from nodalong.behaviors.interpreter.oscillation import Context, Nod, Shake
+from nodalong.behaviors.interpreter.nod import Nod
+from nodalong.behaviors.interpreter.oscillation import Context
 from nodalong.behaviors.interpreter.settings import InterpreterSettings
+from nodalong.behaviors.interpreter.shake import Shake
 from nodalong.behaviors.interpreter.shake_scorer import ShakeJudge, is_shake
 from nodalong.behaviors.interpreter.table import action_unit
 from nodalong.behaviors.situation import Clarity, LipState, at_face_value

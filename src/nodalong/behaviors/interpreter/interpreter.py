@@ -15,8 +15,9 @@ from nodalong.behaviors.interpreter.attention import (
 from nodalong.behaviors.interpreter.encounter import Encounter
 from nodalong.behaviors.interpreter.hold import HOLD
 from nodalong.behaviors.interpreter.meanings import Sign
-from nodalong.behaviors.interpreter.oscillation import NOD, SHAKE
+from nodalong.behaviors.interpreter.nod import NOD
 from nodalong.behaviors.interpreter.settings import InterpreterSettings
+from nodalong.behaviors.interpreter.shake import SHAKE
 from nodalong.behaviors.interpreter.speakers import SOMEONE_ELSE, USUAL_SPAN, speaker_among
 from nodalong.behaviors.interpreter.tracked_person import TrackedPerson
 from nodalong.behaviors.situation import Clarity, Situation, at_face_value
