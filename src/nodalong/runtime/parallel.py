@@ -1,8 +1,12 @@
 """Running independent tasks on this machine's cores, or on a Dask cluster."""
 
 import logging
+import os
+import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
+from functools import cache, partial
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, TypeVar
 
@@ -51,8 +55,27 @@ def run_all(
     # joblib's workers need no `if __name__ == "__main__"` in a user's script, and use one thread.
     returned = "generator" if ordered else "generator_unordered"
     pool = Parallel(jobs, return_as=returned)
-    results: Iterator[Result] = pool(delayed(function)(task) for task in tasks)
+    work = delayed(partial(_in_worker, os.getpid(), function))
+    results: Iterator[Result] = pool(map(work, tasks))
     return results
+
+
+def _in_worker(parent: int, function: Callable[[Task], Result], task: Task) -> Result:
+    _end_with(parent)
+    return function(task)
+
+
+@cache
+def _end_with(parent: int) -> None:
+    """If their parent is killed, joblib's workers go on with their tasks, and then stay."""
+
+    def follow() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    if os.getppid() == parent:  # Not where joblib runs the task in the caller, or on a cluster.
+        threading.Thread(target=follow, daemon=True).start()
 
 
 def _here(function: Callable[[Task], Result], tasks: Sequence[Task]) -> Iterator[Result]:

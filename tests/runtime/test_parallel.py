@@ -1,0 +1,35 @@
+"""Workers on this machine."""
+
+import os
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+
+import pytest
+
+SCRIPT = """
+import os, sys, time
+from nodalong.runtime.parallel import run_all
+
+def work(task):
+    os.write(1, b"%d\\n" % os.getpid())
+    time.sleep(600)
+
+list(run_all(work, [1, 2], jobs=2, ordered=sys.argv[1] == "joblib"))
+"""
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Only there does a process learn of a new parent")
+@pytest.mark.parametrize("workers", ["joblib", "forks"])
+def test_workers_end_when_their_parent_is_killed(workers):
+    command = [sys.executable, "-c", SCRIPT, workers]
+    parent = subprocess.Popen(command, stdout=subprocess.PIPE, start_new_session=True)
+    try:
+        assert len({int(parent.stdout.readline()) for _ in range(2)}) == 2
+        parent.kill()
+        parent.communicate(timeout=60)  # The pipe stays open for as long as any worker lives.
+    except BaseException:
+        with suppress(ProcessLookupError):
+            os.killpg(parent.pid, signal.SIGKILL)
+        raise
