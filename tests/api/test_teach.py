@@ -9,6 +9,7 @@ import pytest
 import nodalong
 from nodalong import InputError
 from nodalong.api.live import RunConfiguration, plan_for
+from nodalong.core.cues import Cue
 from nodalong.core.geometry import Camera, Pose
 from nodalong.core.percepts import Body, Face, Observation
 from nodalong.core.samples import ColorFrame
@@ -143,6 +144,27 @@ settings: {interpreter: {meanings: {rules: [{means: agree, when: hand.wave}]}}}
         Path(changed).write_bytes(Path(changed).read_bytes() + b"\n")
     with pytest.raises(InputError, match=f"{changed}.*--amend"), nodalong.open_visit("."):
         pass
+
+
+def test_a_rehearsal_has_the_taught_models_of_the_studys_rig(taught):
+    Path("study").mkdir()
+    Path("study/talk.yaml").write_text("steps: [{ask: Are you well?, yes: Good., no: Sorry.}]")
+    Path("study/study.yaml").write_text(f"""
+participants: 1
+trials: 1
+conditions: [a]
+protocol: conversation
+dialog: talk.yaml
+rig:
+  sensors: {{a: kinect}}
+  detectors: [{taught.model}]
+  people:
+    - {{route: stand, stop: 2.6, population: still, reactions: [{{question: true, do: wave}}]}}
+settings: {{interpreter: {{meanings: {{rules: [{{means: agree, when: hand.wave}}]}}}}}}
+""")
+    nodalong.rehearse_study("study", jobs=1)
+    (recording,) = Path("study-rehearsal").rglob("*.mcap")
+    assert "hand.wave" in [cue.kind for cue in nodalong.Recording(recording).items(Cue)]
 
 
 def test_a_webcams_skeleton_goes_to_the_face_on_it(taught, monkeypatch):

@@ -15,10 +15,12 @@ from nodalong.behaviors.dialog.dialog import Dialog
 from nodalong.core.errors import InputError
 from nodalong.core.seeds import stream
 from nodalong.files.atomic import require_writable, write_atomically
+from nodalong.files.output import hash_of
 from nodalong.files.strict import spelled
 from nodalong.records.dates import now
 from nodalong.records.study.entries import Design, Ledger
 from nodalong.records.study.folder import LOCK, STUDY_FILE, StudyFolder, is_study
+from nodalong.rigs.parts import is_model
 from nodalong.rigs.rig_file import Fidelity
 from nodalong.runtime.parallel import run_all
 from nodalong.studies.analysis_plan import Effects
@@ -57,8 +59,11 @@ def rehearse(
     changes = {"cast": source.cast, "effects": effects, "free_speech": source.hears_all_speech}
     rehearsal = source.spec.rehearsal.model_copy(update=changes).model_dump(mode="json")
     design.study = design.study | {"rig": None, "rehearsal": rehearsal}
-    asked = msgspec.json.encode([design.study, design.dialogs, design.files, seed, fidelity])
-    mark = hashlib.sha256(asked).hexdigest()[:16]
+    # Other detectors may need a real device's readings.
+    taught = tuple(filter(is_model, source.rig.detectors if source.rig else ()))
+    models = [hash_of(Path(model)) for model in taught]
+    asked = [design.study, design.dialogs, design.files, seed, fidelity, *models]
+    mark = hashlib.sha256(msgspec.json.encode(asked)).hexdigest()[:16]
     path = _place(source.folder, out, mark)
     if is_study(path):
         log.info("Going on with the unfinished rehearsal in %s", path)
@@ -67,7 +72,7 @@ def rehearse(
     study = Study(path)
     _enrol_stand_ins(study, seed)
     people = [p.id for p in study.folder.participants() if not p.excluded]
-    play = partial(_play, source.dialogs, seed, fidelity)
+    play = partial(_play, source.dialogs, taught, seed, fidelity)
     if scheduler:
         _on_cluster(study, people, play, scheduler)
     else:
@@ -138,10 +143,15 @@ def _stand_in(study: Study, stratum: str, place: int, seed: int) -> Applicant:
 
 
 def _play(
-    dialogs: dict[str, Dialog], seed: int, fidelity: Fidelity, path: Path, person: str
+    dialogs: dict[str, Dialog],
+    taught: tuple[str, ...],
+    seed: int,
+    fidelity: Fidelity,
+    path: Path,
+    person: str,
 ) -> str:
     study = Study(path, dialogs)
-    rigging = StudyRig(study, seed=seed, fidelity=fidelity)
+    rigging = StudyRig(study, seed=seed, fidelity=fidelity, taught=taught)
     # A worker of a rehearsal that was killed may still be finishing this person.
     with visiting(study, person, rigging, wait=True) as visit:
         visit.stand_in_answers()

@@ -1,6 +1,7 @@
 """The rig of each of a study's trials, and the model that judges on it."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from nodalong.rigs.building import build
 from nodalong.rigs.detectors import require_detected
 from nodalong.rigs.devices import require_suited
 from nodalong.rigs.participant import conversing
-from nodalong.rigs.rig_file import Fidelity, World
+from nodalong.rigs.rig_file import Fidelity, RigFile, World
 from nodalong.runtime.setup import Setup
 from nodalong.studies.study import Study
 
@@ -25,6 +26,7 @@ class StudyRig:
     """Builds the rig of each trial.
 
     With no rig in the study, everything is simulated, in real time only if `paced`.
+    That rig then has the `taught` models as its detectors.
     """
 
     def __init__(
@@ -34,11 +36,12 @@ class StudyRig:
         seed: int | None = None,
         fidelity: Fidelity = "percepts",
         paced: bool = False,
+        taught: tuple[str, ...] = (),
     ) -> None:
         spec, folder = study.spec, study.folder.path
         self.seed = spec.seed if seed is None else seed
         self._spec, self._fidelity, self._paced = spec, fidelity, paced
-        self._rig, self.simulated = study.rig, study.simulated
+        self._rig, self.simulated, self._taught = study.rig, study.simulated, taught
         if study.rig:
             for dialog in study.dialogs.values():
                 require_suited(dialog, study.rig)
@@ -52,7 +55,7 @@ class StudyRig:
     def build(self, seed: int, world: World, baseline: Path | None) -> Setup:
         """`world` is what simulated sensors see."""
         return build(
-            self._rig or conversing(world, self._dialogs).rig(self._fidelity),
+            self._rig or self._simulated_rig(world),
             seed=seed,
             appraiser=self._appraiser(baseline),
             keep_media=None
@@ -73,6 +76,12 @@ class StudyRig:
         kinds = {name: entry.kind for name, entry in self._rig.sensors.items()} if self._rig else {}
         watching = (s for s in setup.sensors if not _LISTENS.search(kinds.get(s.name, s.name)))
         return {sensor.name: sensor.rate for sensor in watching if sensor.rate}
+
+    def _simulated_rig(self, world: World) -> RigFile:
+        if self._taught:
+            world = replace(world, sensors=[*dict.fromkeys([*world.sensors, "kinect"])])
+        rig = conversing(world, self._dialogs).rig(self._fidelity)
+        return rig.model_copy(update={"detectors": self._taught})
 
     def _appraiser(self, baseline: Path | None) -> EmotionEstimator | None:
         if not self._spec.infers_emotion:
