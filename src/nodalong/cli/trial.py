@@ -18,6 +18,10 @@ SettingsFile = Annotated[
 EmotionModel = Annotated[
     Path | None, typer.Option("--model", metavar="FILE", help="Another emotion model.")
 ]
+AnyModel = Annotated[
+    Path | None,
+    typer.Option("--model", metavar="FILE", help="Another emotion model, or one made by `teach`."),
+]
 
 
 def show_line(line: object) -> None:

@@ -9,7 +9,7 @@ import typer
 
 from nodalong.cli.output import tell
 from nodalong.cli.rig import CameraSource, RigPath, RobotUrl
-from nodalong.cli.trial import EmotionModel, Seed, SettingsFile
+from nodalong.cli.trial import AnyModel, Seed, SettingsFile
 
 app = typer.Typer()
 
@@ -29,7 +29,7 @@ def console(
     camera: CameraSource = None,
     protocol: Annotated[str | None, typer.Option(help="conversation or walk-up.")] = None,
     settings: SettingsFile = None,
-    model: EmotionModel = None,
+    model: AnyModel = None,
     seed: Seed = 0,
     keep_media: Annotated[
         bool, typer.Option("--keep-media", help="Store images and sound.")

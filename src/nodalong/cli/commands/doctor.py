@@ -5,7 +5,7 @@ import typer
 
 from nodalong.cli.output import JsonFlag, print_json, tell
 from nodalong.cli.rig import CameraSource, RigPath, RobotUrl
-from nodalong.cli.trial import EmotionModel, Out
+from nodalong.cli.trial import AnyModel, Out
 
 if TYPE_CHECKING:
     from nodalong.api.doctor import Diagnosis
@@ -21,7 +21,7 @@ def doctor(
     rig: RigPath = None,
     robot: RobotUrl = None,
     camera: CameraSource = None,
-    model: EmotionModel = None,
+    model: AnyModel = None,
     out: Out = Path("runs"),
     seconds: Annotated[float, typer.Option(min=0.5, max=600, help="To measure for.")] = 3.0,
     report: Annotated[

@@ -5,7 +5,7 @@ import typer
 
 from nodalong.cli.output import JsonFlag, print_json
 from nodalong.cli.rig import CameraSource, RigPath, RobotUrl
-from nodalong.cli.trial import EmotionModel, Out, Seed, SettingsFile, finish, show_line
+from nodalong.cli.trial import AnyModel, Out, Seed, SettingsFile, finish, show_line
 from nodalong.core.errors import InputError
 
 app = typer.Typer()
@@ -27,7 +27,7 @@ def run(
         bool | None,
         typer.Option(help="Infer emotion. Otherwise only if the protocol or dialog uses it."),
     ] = None,
-    model: EmotionModel = None,
+    model: AnyModel = None,
     keep_media: Annotated[
         bool, typer.Option("--keep-media", help="Store images and sound.")
     ] = False,
