@@ -4,6 +4,7 @@ import math
 from array import array
 from collections.abc import Callable
 from functools import cache
+from itertools import pairwise
 from typing import TypeAlias
 
 import numpy as np
@@ -84,7 +85,7 @@ class HeadHistory:
             [
                 np.log(np.concatenate(powers) + 4) / 2,
                 np.log(np.concatenate(sizes) + 0.7),
-                np.log(np.r_[seconds[:3], during / RATE, before / RATE] + 0.1),
+                np.log(np.add([*seconds[:3], during / RATE, before / RATE], 0.1)),
                 [first, math.log(_roughness(rows) + 0.1)],
             ]
         )
@@ -121,7 +122,7 @@ class HeadHistory:
         if len(grid) < 8 or np.isnan(rows[:, 4]).all():
             return None
         mouth = np.convolve(np.interp(grid, rows[:, 0], rows[:, 4]), [0.25, 0.5, 0.25], "valid")
-        peaks = np.nan_to_num(mouth[2:-2] - np.maximum(mouth[4:], mouth[:-4]))
+        peaks = np.fmax(mouth[2:-2] - np.maximum(mouth[4:], mouth[:-4]), 0.0)
         split = grid[3:-3].searchsorted(start - LIPS_LEAD)
         before, since, lately = (
             float(part.max(initial=0.0)) for part in (peaks[:split], peaks[split:], peaks[-25:])
@@ -135,11 +136,12 @@ class HeadHistory:
 
 def _swings(speeds: Array) -> tuple[Array, Array]:
     """The travel and the seconds of the largest movements in one direction, the largest first."""
-    edges = np.flatnonzero(np.r_[True, speeds[1:] * speeds[:-1] < 0, True])
-    travels = np.r_[np.add.reduceat(speeds, edges[:-1]), np.zeros(SWINGS)] / RATE
-    seconds = np.r_[edges[1:] - edges[:-1], np.zeros(SWINGS)] / RATE
-    largest = np.argsort(-np.abs(travels), kind="stable")[:SWINGS]
-    return travels[largest], seconds[largest]
+    edges = [0, *((speeds[1:] * speeds[:-1] < 0).nonzero()[0] + 1).tolist(), len(speeds)]
+    travels = np.add.reduceat(speeds, edges[:-1]).tolist()
+    found = [(travel, b - a) for travel, (a, b) in zip(travels, pairwise(edges), strict=True)]
+    found.sort(key=lambda swing: -abs(swing[0]))
+    largest = np.array((found + [(0.0, 0)] * SWINGS)[:SWINGS]) / RATE
+    return largest[:, 0], largest[:, 1]
 
 
 def _roughness(rows: Array, rank: int = 0) -> float:

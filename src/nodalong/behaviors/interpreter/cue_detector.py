@@ -76,6 +76,7 @@ class CueDetector:
         self._is_walking = is_walking
         self.history, self._judge_clarity = history or HeadHistory(), clarity
         self.history.add(first)
+        self._judged = ("", 0.0, 0.0), 0.0  # The latest question to the judge, and its answer.
         context = Context(settings, evidence, self._faces, self.history, is_walking, self._odds)
         self._nod, self._shake = Nod(self._pitch, context), Shake(self._yaw, context, judge)
 
@@ -137,7 +138,9 @@ class CueDetector:
         return "stirring" if since > max(STIRRING_LIPS, before) else "still", False
 
     def _odds(self, kind: str, start: float) -> float:
-        return self._judge_clarity(kind, self.history.features(kind, start))
+        if self._judged[0] != (asked := (kind, start, self.time)):
+            self._judged = asked, self._judge_clarity(kind, self.history.features(kind, start))
+        return self._judged[1]
 
     @property
     def looks_away(self) -> bool:
