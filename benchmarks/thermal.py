@@ -2,8 +2,8 @@
 
     python -m benchmarks.thermal [DATA]
 
-Without DATA only simulated people are used. DATA holds `thermal-lepton` (clipN.npz, from the
-FeverScreen project) and `thermal-chips` (images.tar.gz and boxes.csv.gz, the Chips set).
+Without DATA only simulated people are used. DATA holds `thermal-lepton` and `thermal-visitors`
+(clips from the FeverScreen project), and `thermal-chips` (the Chips set).
 """
 
 import math
@@ -28,20 +28,33 @@ from nodalong.sim.sensors.camera import SimulatedCamera
 from nodalong.sim.sensors.thermal_camera import SimulatedThermalCamera
 
 LENS = math.radians(57)
+DESIGNED_ON = {f"visit{number:02}" for number in (0, 6, 10, 14, 18, 22, 30, 34)}
 EYE = (0.0, 0.0, 1.15)
 
 
+def decoded(path: Path) -> list[list]:
+    """The faces in each frame of a clip."""
+    camera, decoder = Camera(120, 160, 80 / math.tan(LENS / 2), (60, 80)), ThermalDecoder()
+    images = (np.load(path)["centikelvin"] / 100 - 273.15).astype(np.float32)
+    return [decoder.decode(ThermalFrame("t", n / 9, camera, i)) for n, i in enumerate(images)]
+
+
 def lepton(folder: Path) -> None:
-    camera = Camera(120, 160, 80 / math.tan(LENS / 2), (60, 80))
     for path in sorted(folder.glob("clip*.npz")):
-        clip, decoder = np.load(path), ThermalDecoder()
-        images = (clip["centikelvin"] / 100 - 273.15).astype(np.float32)
-        frames = [
-            ThermalFrame("t", t, camera, i) for t, i in zip(clip["time"], images, strict=True)
-        ]
-        found = [face for frame in frames for face in decoder.decode(frame)]
-        people = len({face.person for face in found})
-        print(f"real {path.stem}: a face in {len(found)} of {len(frames)} frames, {people} people")
+        frames = decoded(path)
+        print(f"real {path.stem}: a face in {sum(map(bool, frames))} of {len(frames)} frames")
+
+
+def visitors(folder: Path) -> None:
+    measured = {"designed on": [], "held out": []}
+    for clip, listed in (row.cells for row in read_table(folder / "labels.csv").rows()):
+        frames = decoded(folder / f"{clip}.npz")
+        part = measured["designed on" if clip in DESIGNED_ON else "held out"]
+        part += [bool(frames[int(number)]) for number in listed.split()]
+        if not listed:
+            print(f"real {clip}, nobody near: a face in {sum(map(bool, frames))} of {len(frames)}")
+    for name, hits in measured.items():
+        print(f"real visitors, {name}: {sum(hits)} of {len(hits)} frontal faces measured")
 
 
 def chips(folder: Path) -> None:
@@ -100,6 +113,7 @@ if __name__ == "__main__":
     cv2.setNumThreads(1)
     for data in map(Path, sys.argv[1:]):
         lepton(data / "thermal-lepton")
+        visitors(data / "thermal-visitors")
         chips(data / "thermal-chips")
     for metres in (1.0, 2.0):
         simulated(metres, guided=False)

@@ -1,12 +1,14 @@
 """Voice accuracy and false alarms: python -m benchmarks.voice DATA_FOLDER [PART...]
 
-The parts are ravdess, gmm and nonspeech. The folder holds speech-emodb and speech-ravdess.
+The parts are ravdess, read, gmm, nonspeech and music. The folder holds speech-emodb,
+speech-ravdess and speechocean-sample, and for the last part a folder `music` of Ogg files.
 """
 
 import csv
 import sys
 import tempfile
 from collections import Counter
+from itertools import islice
 from pathlib import Path
 
 import nodalong
@@ -14,7 +16,7 @@ from benchmarks.nonspeech import KINDS, nonspeech
 from nodalong.api.learning import Evaluation
 from nodalong.core.samples import AudioBlock
 from nodalong.core.seeds import stream
-from nodalong.files.sound import RATE
+from nodalong.files.sound import RATE, read_sound
 from nodalong.perception.recognisers import default_voice
 from nodalong.perception.voice.decoder import spoken_in
 from training.speech_data import dataset_of, unpacked
@@ -41,6 +43,14 @@ def ravdess(data: Path, scratch: Path) -> None:
     print(f"Mean probability {sum(given) / len(given):.0%}, right {len(right) / len(given):.0%}")
 
 
+def read_aloud(data: Path, scratch: Path) -> None:
+    """Nobody was asked for an emotion. Every other speaker had no part in the design."""
+    paths = sorted((data / "speechocean-sample" / "audio").glob("*.flac"))
+    for name, half in (("designed on", paths[::2]), ("held out", paths[1::2])):
+        heard = [default_voice().judge(nodalong.Episode(sound=nodalong.read_clip(p))) for p in half]
+        print(f"speechocean, {name}: {dict(Counter(each and each.label for each in heard))}")
+
+
 def gmm(data: Path, scratch: Path) -> None:
     emodb, other = (
         dataset_of(
@@ -62,8 +72,20 @@ def false_alarms(data: Path, scratch: Path) -> None:
         print(f"{kind}: {judged} of {len(blocks)} were given an emotion")
 
 
+def music(data: Path, scratch: Path) -> None:
+    for path in sorted((data / "music").glob("*.ogg")):
+        parts = spoken_in(islice(read_sound(path), 100), default_voice())
+        print(f"{path.name}: {len(list(parts))} parts of its first 100 s were given an emotion")
+
+
 if __name__ == "__main__":
-    parts = {"ravdess": ravdess, "gmm": gmm, "nonspeech": false_alarms}
+    parts = {
+        "ravdess": ravdess,
+        "read": read_aloud,
+        "gmm": gmm,
+        "nonspeech": false_alarms,
+        "music": music,
+    }
     for part in sys.argv[2:] or parts:
         with tempfile.TemporaryDirectory() as folder:
             parts[part](Path(sys.argv[1]), Path(folder))

@@ -57,3 +57,10 @@ def test_the_speaker_is_whoever_moves_their_mouth():
 
     faces = {1: track(lambda i: 3 if i < 20 else i % 2), 2: track(lambda i: i % 2 * (i < 20))}
     assert [speaker_among(faces, start, start + 1.5) for start in (0, 2, 5)] == [2, 1, None]
+
+
+@pytest.mark.parametrize(("name", "codec"), [("a.webm", "libopus"), ("a.mp4", "aac")])
+def test_a_video_file_with_no_picture_is_read_as_sound(tmp_path, name, codec):
+    path = write(tmp_path / name, [said("neutral")], RATE, codec)
+    analysis = nodalong.analyze(path, tmp_path / "out")
+    assert (analysis.people, analysis.failed) == (1, {})

@@ -126,3 +126,11 @@ def test_an_enormous_image_is_refused_from_its_header(tmp_path, side):
     path.write_bytes(content[:12] + header + struct.pack(">I", zlib.crc32(header)) + content[33:])
     with pytest.raises(InputError, match="limit of 120 megapixels"):
         read_image(path)
+
+
+def test_a_phones_heic_is_opened_and_a_damaged_one_is_named(tmp_path):
+    path = tmp_path / "a.HEIC"
+    path.write_bytes(b"\0\0\0\x18ftypheic\0\0\0\0mif1heic" + bytes(40))
+    with pytest.raises(InputError, match="damaged or cut short"):
+        read_image(path)
+    assert Image.registered_extensions()[".heic"] == "HEIF"

@@ -28,5 +28,4 @@ def test_the_person_is_heard_and_the_robot_is_not(microphone, monkeypatch):
     plan = Plan(nodalong.load_dialog("greeting"), Conversation())
     run_trial(simulate(world, 0, "percepts", EmotionEstimator()), plan, None, [watch])
     (heard,) = (p for p in percepts if isinstance(p, EmotionScores) and p.modality == "voice")
-    assert heard.person == 1
-    assert heard.scores["angry"] > 2 * heard.scores["neutral"]
+    assert (heard.person, heard.label) == (1, "angry")

@@ -72,7 +72,7 @@ def test_percepts_come_once_unless_the_robot_talks_over_them():
     percepts = heard(robot)
     assert 25 <= len(percepts) <= 30
     assert len({percept.scores["angry"] for percept in percepts}) > 10
-    assert np.mean([p.scores["angry"] - p.scores["neutral"] for p in percepts]) > 0.2
+    assert np.mean([p.scores["angry"] - p.scores["sad"] for p in percepts]) > 0.2
     robot.hear("A long line", 0.5, 6.0)
     assert heard(robot) == []
 

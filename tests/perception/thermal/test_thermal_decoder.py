@@ -56,6 +56,15 @@ def test_a_face_is_found_and_followed_in_the_thermal_image_alone(scene):
     assert faces[0].position[0] == pytest.approx(1.0, abs=0.25)
 
 
+@pytest.mark.parametrize(("room", "error"), [(16, -3), (30.5, 0), (30.5, 3)])
+def test_a_small_camera_finds_a_face_in_a_cold_or_a_warm_room(scene, room, error):
+    small = Camera.with_field_of_view(160, 120, math.radians(45), CAMERA.pose)
+    celsius = scene.temperatures(small, 0.0)
+    celsius = np.interp(celsius, (np.median(celsius), 32, 40), (room, 32, 40)) + error
+    (face,) = ThermalDecoder().decode(frame_of(celsius, camera=small))
+    assert values(face) == pytest.approx(np.add(SKIN, error), abs=0.6)
+
+
 def test_a_colour_face_is_mapped_into_another_lens(scene, guides):
     small = Camera.with_field_of_view(320, 240, math.radians(40), Pose((0.0, 0.06, 1.55)))
     (face,) = ThermalDecoder().decode(frame_of(scene.temperatures(small, 0.0), 0, small), guides)

@@ -12,6 +12,7 @@ from nodalong.files.sound import RATE
 from nodalong.perception.classifiers.gaussian import Mixtures
 from nodalong.perception.voice.contours import contours_of
 from nodalong.perception.voice.paper import SUB_BAND_DEPTHS, sub_band_powers
+from nodalong.perception.voice.speech import _accompaniment
 from tests.perception.voice.speakers import block, said
 
 
@@ -73,3 +74,21 @@ def test_other_sounds_have_no_emotion(kind):
 @pytest.mark.parametrize("samples", [[], [0.5], np.zeros(RATE), np.ones(RATE), [np.nan] * RATE])
 def test_nothing_has_no_emotion(samples):
     assert judge(samples) is None
+
+
+def test_calm_speakers_are_seldom_heard_as_sad():
+    answers = [judge(said("neutral", seed)) for seed in range(12)]
+    assert [answer.label for answer in answers].count("sad") <= 2
+
+
+@pytest.mark.parametrize(
+    ("pitch", "lead_db", "band"), [(70, 6, True), (200, -8, True), (200, 20, False)]
+)
+def test_a_pitch_that_is_a_bass_line_or_no_louder_than_the_rest_is_a_band(pitch, lead_db, band):
+    times = np.arange(3 * RATE) / RATE
+    playing = np.sin(2 * np.pi * 2 * times) > 0
+    notes = sum(np.sin(2 * np.pi * n * pitch * times) / n for n in range(1, 8))
+    drums = resample_poly(stream(0).normal(size=len(times) // 4), 4, 1)
+    drums *= notes[playing].std() / drums.std() * 10 ** (-lead_db / 20) * (times > 0.5)
+    contours = contours_of(np.float32(np.where(playing, notes, drums)))
+    assert _accompaniment(contours, np.flatnonzero(contours.voiced)) == band

@@ -2,7 +2,9 @@
 
 EmoDB's emotions are all strong, and its sadness is all of the quiet, low kind. People also sound
 mildly happy or angry, and sad as if near tears: high in pitch but without effort, and unsteady.
-The milder ranges undo 10% to 70% of EmoDB's mean changes from neutral. The tearful are guesses.
+Calm people may be slow, soft and high too, as children and learners of a language are,
+and the angry may be as slow as they.
+The milder ranges undo 10% to 70% of EmoDB's mean changes from neutral. The others are guesses.
 """
 
 from typing import NamedTuple
@@ -14,7 +16,9 @@ from nodalong.learning.voice.rooms import filtered
 from nodalong.perception.voice.contours import Contours
 from nodalong.perception.voice.spectra import FRAME_RATE, HOP, hann
 
-TEARFUL = "sad"  # The label of every tearful manner.
+# Classes of their own, each with its label and its weight. Tearful and quiet sadness lie on either
+# side of neutral, and slow reading lies between the two.
+TEARFUL, READ_ALOUD = ("sad", 0.8), ("neutral", 0.8)
 _TILT = np.array([-0.5, -0.5, -0.5, -0.25, 0.1, 0.4, 0.5, 0.5])  # For each octave from 62.5 Hz.
 _MARGIN = 600  # Samples: more than a period of the lowest pitch, however far it is lowered.
 
@@ -39,13 +43,15 @@ class SpeakingStyle(NamedTuple):
 
 # Every label has this one, so that the marks of resynthesis say nothing about the label.
 _ALIKE = SpeakingStyle((-0.35, 0.35), (0.7, 1.4), (0.77, 1.3), (-3, 3))
+_READING = SpeakingStyle((0, 0.7), (0.6, 1.2), (1.1, 1.7), (-6, 1), (1, 2.5))
+_DRAWN_OUT = SpeakingStyle((-0.3, 0.1), (0.7, 1.1), (1.2, 1.8), (-4, 1), (1, 2))
 _MANNERS = {
-    "neutral": [SpeakingStyle((0.2, 0.7), (0.6, 1.1), (1, 1.35), (-5, 1), (1, 1), (0, 0.05), True)],
+    "neutral": [_READING],
     "happy": [
         SpeakingStyle((-0.54, -0.08), (0.75, 0.96), (1, 1), (-5.3, -0.8)),
         SpeakingStyle((-0.4, 0), (0.4, 0.8), (1, 1.35), (-12, -5), (1, 1), (0, 0.05), True),
     ],
-    "angry": [SpeakingStyle((-0.57, -0.08), (0.79, 0.97), (0.95, 1), (-7.5, -1.1))],
+    "angry": [SpeakingStyle((-0.57, -0.08), (0.79, 0.97), (0.95, 1), (-7.5, -1.1)), _DRAWN_OUT],
     "sad": [
         SpeakingStyle((0.02, 0.14), (1.04, 1.28), (0.79, 0.97), (0.3, 2.4), (0.3, 0.9)),
         SpeakingStyle((0.2, 0.9), (1, 1.6), (0.7, 1), (0, 6), (0.2, 1), (0, 0.05), True),
@@ -56,6 +62,11 @@ _MANNERS = {
 def manners_of(label: str) -> list[SpeakingStyle]:
     """Those that an utterance with this label can be turned into."""
     return [_ALIKE, *_MANNERS.get(label, [])]
+
+
+def class_of(manner: SpeakingStyle) -> tuple[str, float] | None:
+    """`TEARFUL` or `READ_ALOUD`, unless the manner stays in the class that it was made from."""
+    return TEARFUL if manner.tearful else READ_ALOUD if manner == _READING else None
 
 
 def respoken(

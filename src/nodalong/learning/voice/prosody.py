@@ -12,7 +12,7 @@ from nodalong.core.seeds import stream
 from nodalong.core.value import Array
 from nodalong.files.sound import RATE
 from nodalong.learning.method import Method, Options, TrainingSet
-from nodalong.learning.voice.manners import TEARFUL, SpeakingStyle, manners_of, respoken
+from nodalong.learning.voice.manners import SpeakingStyle, class_of, manners_of, respoken
 from nodalong.learning.voice.network import fit_network
 from nodalong.learning.voice.rooms import elsewhere
 from nodalong.perception.classifiers.linear import REACH, Logistic
@@ -31,7 +31,7 @@ _copies: WeakKeyDictionary[Prosody, dict[SpeakingStyle | None, list[Prosody | No
 class ProsodyOptions(Options):
     rooms: int = Field(default=8, ge=0, le=100, description="Simulated copies of each utterance")
     manners: int = Field(
-        default=0, ge=0, le=100, description="Copies said again in each milder or tearful manner"
+        default=0, ge=0, le=100, description="Copies said again in each other manner"
     )
     networks: int = Field(default=2, ge=0, le=20, description="How many networks are averaged")
     sharpness: float = Field(default=1.0, gt=0, le=10, description="A factor on the log-odds")
@@ -43,20 +43,24 @@ class ProsodyOptions(Options):
 def fit_prosody(
     data: TrainingSet, options: ProsodyOptions, rng: np.random.Generator
 ) -> dict[str, Array]:
+    classes: list[str | tuple[str, float]] = list(data.labels)
     heard, kinds = [], []
     for original, target in zip(data.features, data.targets.tolist(), strict=True):
         family = [original, *_copies_of(original, None, options.rooms)]
         heard += family
         kinds += [target] * len(family)
         for manner in manners_of(data.labels[target]):
-            if TEARFUL in data.labels or not manner.tearful:
-                family = _copies_of(original, manner, options.manners)
+            apart = class_of(manner)
+            if apart and apart[0] not in data.labels:
+                continue
+            if family := _copies_of(original, manner, options.manners):
+                classes += [apart] if apart and apart not in classes else []
                 heard += family
-                # Tearful and quiet sadness lie on either side of neutral, so each is a class.
-                kinds += [len(data.labels) if manner.tearful else target] * len(family)
+                kinds += [classes.index(apart) if apart else target] * len(family)
+    labels, shares = zip(*((c, 1.0) if isinstance(c, str) else c for c in classes), strict=True)
     counts, targets = np.bincount(kinds), np.array(kinds)
-    weights = 1 / counts[targets] / len(counts)
-    owners = [data.labels.index(label) for label in (*data.labels, TEARFUL)[: len(counts)]]
+    weights = np.take(shares, targets) / counts[targets] / sum(shares)
+    owners = [data.labels.index(label) for label in labels]
     statistics = np.array([member.statistics for member in heard])
     sequences = [member.sequence for member in heard]
     arrays = {"owners": np.eye(len(data.labels))[owners]}

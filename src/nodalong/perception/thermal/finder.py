@@ -1,130 +1,100 @@
-"""Finding faces in the thermal image itself, with the networks that read colour images."""
-
-import math
-from typing import NamedTuple
+"""Finding faces in the thermal image itself: warm spots propose, and a small network decides."""
 
 import cv2
 import numpy as np
 
 from nodalong.core.geometry import Camera
 from nodalong.core.value import Array
-from nodalong.perception.face.detector import FaceDetector
-from nodalong.perception.face.mesh import CHIN, FOREHEAD, FaceMesh
+from nodalong.files.models import shipped_model
+from nodalong.perception.face.detector import MARGIN
 from nodalong.perception.face.region import Region
-from nodalong.perception.thermal.picture import HARD, SKIN_C, SOFT, Tone, picture_of, skin_level
-from nodalong.perception.thermal.regions import ThermalFace, has_cheeks_on_glasses, on_cold_nose
+from nodalong.perception.thermal.landmarks import ThermalLandmarks
+from nodalong.perception.thermal.regions import (
+    LEAST_FACE_PIXELS,
+    SKIN_C,
+    ThermalFace,
+    on_cold_nose,
+)
 
-_GRID = 160
-_ABOVE_ROOM_C = 2.0
-_LEAST_PIXELS = 60
-_MOST_PATCHES = 4
-# The detector only proposes, so it may be lax. The mesh's log odds decide.
-_PROPOSAL_SCORE = 0.3
-_PROPOSALS = 3
-_PROPOSAL_GROWTH = 1.2  # Its boxes come out this much too small on thermal faces.
-NEW_PRESENCE, KNOWN_PRESENCE = 3.0, 2.0
-VOUCHED_PRESENCE = -8.0  # Another camera sees the face, so the mesh has only to place it.
-_HOPELESS, _SURE = -3.0, 7.0
-_AGREEMENT = 0.05  # Of the face's length.
-_CONTEXT = 1.4
+# Log odds from the network.
+NEW_PRESENCE, KNOWN_PRESENCE = 2.5, 2.0
+VOUCHED_PRESENCE = -6.0  # Another camera sees the face, so the network has only to place it.
+_HOPELESS = -4.0
+_PASSES = 4
+_SETTLED = 0.05  # Of the region.
+_GROWTH = 1.35  # From one size of face that is looked for to the next.
+_SPOT = 7  # The pixels that a face is shrunk to, for finding warm spots.
+_SPOTS_OF_A_SIZE = 4
+_LEAST_RISE_C = 0.2
 _FACE_LENGTH_M = 0.18
 _HEAD_BEHIND_M = 0.08
 _LEAST_RELIEF_C = 0.1  # A reference source is flat to within the camera's noise. Skin never is.
 
 
-class WarmPatch(NamedTuple):
-    view: Region
-    level: float
-
-
-def warm_patches(celsius: Array) -> list[WarmPatch]:
-    """The largest things at the temperature of skin, leaving out reference discs."""
-    step = math.ceil(max(celsius.shape) / _GRID)
-    coarse = celsius[::step, ::step]
-    room = float(np.percentile(coarse[::2, ::2], 15))
-    warm = (coarse > max(SKIN_C[0], room + _ABOVE_ROOM_C)) & (coarse < SKIN_C[1])
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(warm.astype(np.uint8))
-    patches = []
-    for label in 1 + np.argsort(-stats[1:, cv2.CC_STAT_AREA])[:_MOST_PATCHES]:
-        left, top, width, height, area = stats[label].tolist()
-        box = np.s_[top : top + height, left : left + width]
-        inside = labels[box] == label
-        level = skin_level(coarse[box][inside])
-        if area * step < _LEAST_PIXELS or level is None or _is_disc(inside):
-            continue
-        # Heads are at the top, and nobody is more than a few heads wide.
-        height = min(height, 2 * width)
-        size = min(1.5 * max(width, height), max(coarse.shape))
-        column, row = left + width / 2, top + height / 2
-        patches.append(WarmPatch(Region(column * step, row * step, size * step), level))
-    return patches
-
-
-def _is_disc(inside: Array) -> bool:
-    height, width = inside.shape
-    rows, columns = np.ogrid[:height, :width]
-    circle = np.hypot(rows - (height - 1) / 2, columns - (width - 1) / 2) < (width + height) / 4
-    return bool((circle == inside).mean() > 0.94)
-
-
-class _Fit(NamedTuple):
-    presence: float
-    sighting: ThermalFace
+def warm_spots(celsius: Array) -> list[Region]:
+    """Places of each size that are as warm as skin, and warmer than what is around them."""
+    height, width = celsius.shape
+    image: Array = np.minimum(celsius, SKIN_C[1]).astype(np.float32)
+    regions = []
+    length = max(1.15 * LEAST_FACE_PIXELS, max(width, height) / 30)
+    while length < min(width, height):
+        size = round(width * _SPOT / length), round(height * _SPOT / length)
+        image = cv2.resize(image, size, interpolation=cv2.INTER_AREA)
+        middle = cv2.GaussianBlur(image, (0, 0), 0.25 * _SPOT)
+        rise = middle - cv2.GaussianBlur(image, (0, 0), 0.5 * _SPOT)
+        peaks = rise >= cv2.dilate(rise, np.ones((3, 3), np.uint8))
+        rows, columns = np.nonzero(peaks & (rise > _LEAST_RISE_C) & (image > SKIN_C[0]))
+        for n in np.argsort(-rise[rows, columns])[:_SPOTS_OF_A_SIZE]:
+            column, row = (columns[n] + 0.5) * width / size[0], (rows[n] + 0.5) * height / size[1]
+            regions.append(Region(float(column), float(row), MARGIN * length))
+        length *= _GROWTH
+    return regions
 
 
 class FaceFinder:
+    """Reads faces from heat alone. Use each instance from one thread only."""
+
     def __init__(self) -> None:
-        self._detector = FaceDetector.full_range()
-        self._mesh = FaceMesh()
+        self._network = ThermalLandmarks(shipped_model("thermal-landmarks"))
 
     def propose(self, celsius: Array) -> list[Region]:
-        regions = []
-        for view, level in warm_patches(celsius):
-            picture = picture_of(celsius, view, level)
-            found = self._detector.detect(picture.color, picture.whole, _PROPOSAL_SCORE)
-            regions += [picture.region_in_image(region) for region, _ in found[:_PROPOSALS]]
-        return [region._replace(size=region.size * _PROPOSAL_GROWTH) for region in regions]
+        """Where there may be a face, the likeliest first."""
+        looks = [self._network(celsius, region) for region in warm_spots(celsius)]
+        looks = sorted((look for look in looks if look[0] > _HOPELESS), key=lambda look: -look[0])
+        return [ThermalFace(landmarks, (0.0, 0.0, 0.0)).region for _, landmarks in looks]
 
     def fit(
         self, celsius: Array, camera: Camera, region: Region, least: float
     ) -> ThermalFace | None:
-        """The face near `region`, if the log odds that there is one reach `least`.
-
-        The mesh is fitted in two tones. Unless one fit is sure, the other must bear it out.
-        """
-        level = skin_level(_middle(celsius, region, 0.3))
-        if level is None:
+        """The face near `region`, if the network settles on one whose log odds reach `least`."""
+        for done in range(_PASSES):
+            presence, landmarks = self._network(celsius, region)
+            sighting = ThermalFace(landmarks, (0.0, 0.0, 0.0))
+            before, region = region, sighting.region
+            if presence < min(least, _HOPELESS):
+                return None
+            moved = max(region.offset(before), abs(region.size / before.size - 1) / 2)
+            if done and moved < _SETTLED:
+                break
+        else:
             return None
-        first = self._fit(celsius, camera, region, level, HARD)
-        if first.presence < min(least, _HOPELESS):
+        presence, landmarks = self._network.twice(celsius, region)
+        sighting = ThermalFace(landmarks, (0.0, 0.0, 0.0))
+        middle = _middle(celsius, region)
+        if presence < least or sighting.length < LEAST_FACE_PIXELS:
             return None
-        second = self._fit(celsius, camera, first.sighting.region, level, SOFT)
-        presence, sighting = max(first, second, key=lambda fit: fit.presence)
-        gaps = np.linalg.norm(first.sighting.landmarks - second.sighting.landmarks, axis=1)
-        agreed = gaps.mean() < _AGREEMENT * sighting.length
-        middle = _middle(celsius, sighting.region, 0.17)
-        if presence < (least if agreed else _SURE) or not middle.size:
+        if not middle.size or middle.std() < _LEAST_RELIEF_C:
             return None
-        if middle.std() < _LEAST_RELIEF_C or has_cheeks_on_glasses(celsius, sighting):
-            return None
-        return on_cold_nose(celsius, sighting)
-
-    def _fit(self, celsius: Array, camera: Camera, near: Region, level: float, tone: Tone) -> _Fit:
-        picture = picture_of(celsius, near._replace(size=near.size * _CONTEXT), level, tone)
-        start = picture.whole._replace(size=near.size / picture.scale, angle=near.angle)
-        mesh = self._mesh.settle(picture.color, start, tolerance=0.06)
-        column, row, *_ = picture.region_in_image(mesh.region)
-        length = math.dist(mesh.points[FOREHEAD], mesh.points[CHIN]) * mesh.source.size
-        depth = camera.focal * _FACE_LENGTH_M / (length * picture.scale) + _HEAD_BEHIND_M
-        position = camera.unproject(column, row, depth)
-        return _Fit(mesh.presence, ThermalFace(picture.to_image(mesh.landmarks), position))
+        depth = camera.focal * _FACE_LENGTH_M / sighting.length + _HEAD_BEHIND_M
+        position = camera.unproject(region.column, region.row, depth)
+        return on_cold_nose(celsius, sighting._replace(position=position))
 
 
-def _middle(celsius: Array, region: Region, share: float) -> Array:
-    reach, step = region.size * share, 1 + int(region.size / 100)
+def _middle(celsius: Array, region: Region) -> Array:
+    reach = 0.17 * region.size
     top, bottom, left, right = (
         max(round(centre + sign * reach), 0)
         for centre in (region.row, region.column)
         for sign in (-1, 1)
     )
-    return np.asarray(celsius[top:bottom:step, left:right:step])
+    return np.asarray(celsius[top:bottom, left:right])

@@ -12,20 +12,18 @@ from nodalong.core.value import Array
 from nodalong.perception.face.detector import MARGIN
 from nodalong.perception.face.mesh import CHIN, FOREHEAD, LEFT_EYE, RIGHT_EYE
 from nodalong.perception.face.region import Region
-from nodalong.perception.thermal.picture import SKIN_C
 
+SKIN_C = (26.0, 41.0)  # Wide, because small cameras can be off by 5 °C.
 # Landmarks of the face mesh. The cheeks' are low, to stay under the rims of glasses.
 _SITES = ([4, 5], [425, 280, 411, 426], [205, 50, 187, 206])  # The nose, the left cheek, the right.
-_JAWS = ([432, 434], [212, 214])
 _SIDES = [234, 454]
 _MESH_POINTS = 468
 _SITE_SHARE = 0.13  # Of the face's length: about 2.3 cm.
-_LEAST_FACE_PIXELS = 18  # In a shorter face the nose is under two pixels wide.
+LEAST_FACE_PIXELS = 18  # In a shorter face the nose is under two pixels wide.
 _LEAST_SIDE_SHARE = 0.2  # With the nose nearer one side than this, it hides that cheek.
 _NOT_SKIN_C = 1.5
-_LENS_COLDER_C = 2.5
-_COLD_NOSE_C = 0.8
-_NOSE_SHIFTS = np.mgrid[-0.3:0.3:3j, -1:1:7j].reshape(2, -1).T  # Across and down, in regions.
+_COLD_NOSE_C = 0.5
+_NOSE_SHIFTS = np.mgrid[-0.3:0.3:3j, -1:1.33:8j].reshape(2, -1).T  # Across and down, in regions.
 _SKIN_AHEAD_M = 0.08  # From the centre of the head to the cheeks.
 
 
@@ -65,7 +63,7 @@ def mapped(face: Face, source: Camera, thermal: Camera) -> ThermalFace | None:
 def read_regions(celsius: Array, sighting: ThermalFace) -> RegionTemperatures | None:
     """None if the face is too small, turned too far or out of the image, or is not warm skin."""
     facing = _LEAST_SIDE_SHARE < nose_share(sighting.landmarks) < 1 - _LEAST_SIDE_SHARE
-    if sighting.length < _LEAST_FACE_PIXELS or not facing:
+    if sighting.length < LEAST_FACE_PIXELS or not facing:
         return None
     nose, left, right = (_box(sighting, site) for site in _SITES)
     pixels = [_pixels(celsius, box) for box in (nose, left, right)]
@@ -77,17 +75,8 @@ def read_regions(celsius: Array, sighting: ThermalFace) -> RegionTemperatures | 
     return RegionTemperatures((float(pixels[0].mean()), *cheeks), (nose, left, right))
 
 
-def has_cheeks_on_glasses(celsius: Array, sighting: ThermalFace) -> bool:
-    """The mesh can take dark lenses for cheeks. Real ones are about as warm as the jaw below."""
-    for cheek, jaw in zip(_SITES[1:], _JAWS, strict=True):
-        upper, lower = (_pixels(celsius, _box(sighting, site)) for site in (cheek, jaw))
-        if upper.size and lower.size and lower.max() - upper.max() > _LENS_COLDER_C:
-            return True
-    return False
-
-
 def on_cold_nose(celsius: Array, sighting: ThermalFace) -> ThermalFace:
-    """A cold nose misleads the mesh by a centimetre or two, but marks its own place.
+    """A cold nose misleads the network by a centimetre or two, but marks its own place.
 
     It has warm skin on both sides, which glasses do not.
     """

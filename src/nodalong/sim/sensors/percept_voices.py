@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
+from msgspec.structs import replace
 
 from nodalong.core.emotions import UNSURE, WALK_UP_EMOTIONS
 from nodalong.core.percepts import EmotionScores, Observation
@@ -14,6 +15,7 @@ from nodalong.sim.people.person import SimulatedPerson
 from nodalong.sim.robot_speech import RobotSpeechLog
 from nodalong.sim.sensors.clocked import ClockedSensor
 
+_PAUSE = 0.5  # Seconds that end an utterance.
 _EARSHOT = 4.0  # A guess.
 
 
@@ -42,11 +44,11 @@ class SimulatedVoices(ClockedSensor):
         self._until = -math.inf
 
     def read(self, time: float) -> Observation:
-        since, self._until = self._until, time - 0.5  # The pause that ends an utterance.
+        since, self._until = self._until, time - _PAUSE
         judged = [
             _judged(person, act, double)
             for person, double in zip(self._people, self._doubles, strict=True)
-            for act in person.speech
+            for act in _utterances(person.speech)
             if since < act.end <= self._until and self._audible(person, act)
         ]
         return Observation(self.name, time, tuple(filter(None, judged)))
@@ -55,6 +57,17 @@ class SimulatedVoices(ClockedSensor):
         state, middle = person.state(self._until + 0.5), (act.time + act.end) / 2
         near = state is not None and math.dist(state.position, person.viewpoint) < _EARSHOT
         return near and not any(line.start < middle < line.end + 0.4 for line in self._robot.lines)
+
+
+def _utterances(phrases: Sequence[TrueAct]) -> list[TrueAct]:
+    """Phrases with only a breath between them are heard as one."""
+    whole: list[TrueAct] = []
+    for act in phrases:
+        if whole and act.time - whole[-1].end < _PAUSE:
+            whole[-1] = replace(whole[-1], end=act.end, words=f"{whole[-1].words} {act.words}")
+        else:
+            whole.append(act)
+    return whole
 
 
 def _judged(person: SimulatedPerson, act: TrueAct, double: float) -> EmotionScores | None:
