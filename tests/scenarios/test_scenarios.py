@@ -64,7 +64,12 @@ def test_a_broken_dialog_fails_with_a_timeline_and_a_command_that_repeats_it(bro
     failure, _, rest = done.stdout.partition("repeat with: nodalong ")
     again = cli(*shlex.split(rest.partition("\n")[0]))
     assert again.stdout.startswith(failure)
-    assert [path.suffix for path in sorted((tmp_path / "runs").iterdir())] == [".html", ".mcap"]
+    kept = sorted((tmp_path / "runs").glob("[!.]*"))
+    assert [(path.stem == "index", path.suffix) for path in kept] == [
+        (True, ".html"),
+        (False, ".html"),
+        (False, ".mcap"),
+    ]
 
 
 def test_a_failure_is_printed_whatever_the_encoding_of_the_pipe(cli, tmp_path, monkeypatch):

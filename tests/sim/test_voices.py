@@ -17,7 +17,9 @@ from tests.perception.voice.speakers import LINE, said, voice_of
 
 def speaker(emotion="neutral", seed=0, **script):
     reactions = (Reaction(at=1, say=LINE),)
-    script = PersonScript(emotion=emotion, route="stand", reactions=reactions, **script)
+    script = PersonScript(
+        emotion=emotion, route="stand", population="still", reactions=reactions, **script
+    )
     return SimulatedPerson(script, seed, (0.0, 0.0, 1.15))
 
 
