@@ -11,6 +11,7 @@ from sklearn.metrics import cohen_kappa_score
 import nodalong
 from nodalong import InputError
 from nodalong.learning.agreement import CodedPair, cohen_kappa, event_kappa, frame_table
+from nodalong.learning.taught.labels import read_marks
 from nodalong.records.codings import CodedEvent, read_codings
 from nodalong.records.elan import Annotation, write_elan
 from tests.api.test_analyze import in_empty_folder, openface, table, video  # noqa: F401
@@ -145,3 +146,13 @@ def test_videos_with_one_name_are_told_apart():
         elan(f"other/{person}.eaf", EVENTS[:1], film)
     nodalong.agreement("one", "other", "out", duration=10)
     assert [row["file"] for row in table("disagreements")] == ["P01/cam", "P02/cam"]
+
+
+def test_a_corrected_file_outranks_the_later_analysis_beside_it():
+    Path("coded").mkdir()
+    (film := Path("cam.mp4").absolute()).touch()
+    elan("coded/cam.eaf", [("hand.wave", 1, 2)], film)
+    elan("coded/cam.new.eaf", [("hand.wave", 5, 6)], film)
+    (marks,) = read_marks([Path("coded")], {}).values()
+    assert [mark.start for mark in marks] == [1]
+    assert nodalong.agreement("coded", "coded/cam.eaf", "out", duration=10).disagreements == 0

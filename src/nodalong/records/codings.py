@@ -1,5 +1,6 @@
 """Reading what a coder marked: ELAN files, BORIS's projects and exports, and plain tables."""
 
+import logging
 import math
 import os
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,6 +14,8 @@ import msgspec
 
 from nodalong.core.errors import InputError
 from nodalong.files.tables import Table, read_table
+
+log = logging.getLogger(__name__)
 
 MAX_BYTES = 256 << 20
 LONGEST_S = 1e6  # Over eleven days. A time beyond it is a date, or is in another unit.
@@ -56,6 +59,14 @@ def read_codings(path: Path, label: str | None = None) -> list[Coding]:
         if suffix == ".boris"
         else _read_events(path, [label] if label else _LABEL)
     )
+
+
+def corrected_only(files: Sequence[Path]) -> list[Path]:
+    """Without any `NAME.new.eaf`, which `analyze` wrote beside a file that a coder had changed."""
+    later = {file.with_name(f"{file.stem}.new{file.suffix}") for file in files}
+    for file in sorted(later.intersection(files)):
+        log.warning("%s is passed over, for the corrected file beside it", file)
+    return [file for file in files if file not in later]
 
 
 def _content(path: Path) -> bytes:

@@ -13,7 +13,7 @@ from nodalong.api.analyze import analyze
 from nodalong.core.cues import CUE_KINDS
 from nodalong.core.errors import InputError, unknown_name
 from nodalong.files.media import VIDEO_SUFFIXES
-from nodalong.records.codings import CodedEvent, Coding, read_codings
+from nodalong.records.codings import CodedEvent, Coding, corrected_only, read_codings
 
 log = logging.getLogger(__name__)
 
@@ -45,7 +45,7 @@ def codings_in(path: Path) -> tuple[list[Coding], bool]:
 
 
 def _files_in(folder: Path) -> list[Path]:
-    files = sorted(file for file in folder.rglob("[!.]*") if file.is_file())
+    files = corrected_only(sorted(file for file in folder.rglob("[!.]*") if file.is_file()))
     for suffixes in _CODINGS:
         if found := [file for file in files if file.suffix.lower() in suffixes]:
             return [file for file in found if file.suffix.lower() == found[0].suffix.lower()]

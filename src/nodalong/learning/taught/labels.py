@@ -18,7 +18,7 @@ from nodalong.learning.sources.label_table import (
     path_finder,
 )
 from nodalong.learning.taught.examples import NONE
-from nodalong.records.codings import CodedEvent, read_codings
+from nodalong.records.codings import CodedEvent, corrected_only, read_codings
 
 log = logging.getLogger(__name__)
 
@@ -52,7 +52,7 @@ def _files(path: Path) -> list[Path]:
         return [path]
     table = label_table_in(path)
     if files := [table] if table else sorted(path.rglob("[!.]*.[eE][aA][fF]")):
-        return files
+        return corrected_only(files)
     raise InputError(f"{path} holds neither labels.csv nor ELAN files")
 
 
