@@ -6,10 +6,13 @@ import pytest
 
 import nodalong
 from benchmarks.groups import hour
+from nodalong.behaviors.interpreter.interpreter import Interpreter
 from nodalong.core.actions import LookAt
 from nodalong.core.decisions import Command, LoggedRow
 from nodalong.core.inbox import OperatorInput
-from nodalong.core.percepts import Face, Observation
+from nodalong.core.percepts import Face, Heard, Observation, VoiceActivity
+from nodalong.reports.study.export import _export
+from nodalong.reports.transcript import transcript
 from nodalong.rigs.building import simulate
 from nodalong.rigs.rig_file import World
 from nodalong.runtime.handover import NextVisitorFilter
@@ -45,6 +48,8 @@ class Trial(History):
         self.said = [each.text for each in self.transcript.said]
         self.answer = self.outcome.variables.get("answer")
         self.answers = [item.answer for item in self.items if isinstance(item, LoggedRow)]
+        seen = (item.percepts for item in self.items if isinstance(item, Observation))
+        self.heard = [each for percepts in seen for each in percepts if isinstance(each, Heard)]
         actions = (item.action for item in self.items if isinstance(item, Command))
         self.looks = [action.target for action in actions if isinstance(action, LookAt)]
 
@@ -93,6 +98,16 @@ def test_it_asks_when_two_speak_at_once():
     assert "I could not tell who said that." in trial.said and trial.answer == ""
 
 
+@pytest.mark.parametrize("onsets", [(2.0, 2.1), (2.1, 2.0)])
+def test_words_over_another_voice_are_nobodys_whichever_onset_comes_first(onsets):
+    interpreter = Interpreter()
+    for frame in range(90):
+        interpreter.update(frame / 30, [Face(frame / 30, 1, (1.2, 0.0, 1.6), 0, 0, 0, 0)])
+    voices = [VoiceActivity(time, None, True) for time in onsets]
+    (words,) = interpreter.update(3.0, [*voices, Heard(3.0, None, "yes", 1.0, 2.1, 2.5)]).heard
+    assert words.person is None and not interpreter.attributions
+
+
 def party(**second):
     return person("a", (1.3, 0.5), do="nod"), person("b", (1.2, -0.2), **second)
 
@@ -107,6 +122,19 @@ def test_each_member_is_asked_and_the_log_says_who_answered(tmp_path):
     assert [(each.answer, each.how) for each in trial.answers] == [("yes", "nod"), ("no", "words")]
     assert len({each.person for each in trial.answers}) == 2
     assert nodalong.replay(tmp_path / "a.mcap").identical
+
+
+def test_the_export_and_the_report_say_who_spoke(tmp_path):
+    people = person("a", (1.3, 0.3), say="no", delay=1.8), person("b", (1.3, -0.3), say="yes")
+    steps = [CONSENT | {"to": "each", "yes": {"log": {}}, "no": {"log": {}}}]
+    trial = Trial(steps, *people, recording=tmp_path / "a.mcap")
+    answers = {(each.answer, str(each.person)) for each in trial.answers}
+    tables, _ = _export(0.5, None, ("P01", tmp_path / "a.mcap", tmp_path / "a.eaf"))
+    spoken = [row for row in tables["events"] if row["channel"] == "speech"]
+    assert len(answers) == 2 and {(row["value"], row["person"]) for row in spoken} == answers
+    lines = transcript([*trial.items, *trial.heard, Heard(99, None, "unplaced")], [])
+    told = {(line.text, line.detail) for line in lines if line.tone == "heard"}
+    assert told == {(word, f"person {who}") for word, who in answers} | {("unplaced", "")}
 
 
 @pytest.mark.parametrize(("to", "answer"), [("anyone", "yes"), ("partner", "")])

@@ -61,7 +61,7 @@ def test_coding_in_place_outlasts_exports_and_other_peoples_withdrawal(study):
 
 def test_a_failed_export_leaves_the_last_one(study, monkeypatch):
     before = {p: p.read_bytes() for p in nodalong.export_study(study, jobs=1).files[:5]}
-    monkeypatch.setattr(export, "tiers_in", lambda _: 1 / 0)
+    monkeypatch.setattr(export, "tiers_in", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         nodalong.export_study(study, jobs=1)
     assert {path: path.read_bytes() for path in before} == before

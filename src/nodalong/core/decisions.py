@@ -52,6 +52,15 @@ class LoggedRow(Value, frozen=True):
     answer: GivenAnswer | None = None
 
 
+class Attribution(Value, frozen=True):
+    """`person` is taken to have spoken the `Heard` with the time `heard_at` and this `start`."""
+
+    time: float
+    person: int
+    heard_at: float
+    start: float | None = None
+
+
 class Phase(Value, frozen=True):
     """The protocol entered a phase, such as walk or stand."""
 
@@ -77,5 +86,15 @@ class Outcome(Value, frozen=True):
 
 
 Decision: TypeAlias = (
-    Cue | CueEnd | Meaning | Command | Cancel | Step | LoggedRow | Phase | SensorState | Outcome
+    Cue
+    | CueEnd
+    | Meaning
+    | Attribution
+    | Command
+    | Cancel
+    | Step
+    | LoggedRow
+    | Phase
+    | SensorState
+    | Outcome
 )

@@ -1,18 +1,20 @@
 """A trial as lines to read and as stretches of time."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from nodalong.core.actions import Gesture, Progress, Say
 from nodalong.core.cues import Cue, Meaning
-from nodalong.core.decisions import Command, Outcome, Phase, SensorState, Step
+from nodalong.core.decisions import Attribution, Command, Outcome, Phase, SensorState, Step
 from nodalong.core.inbox import OperatorInput, SensorEnded, SensorNote
 from nodalong.core.percepts import EmotionScores, Heard
 from nodalong.core.truth import TrueAct
 from nodalong.reports.charts import Span, SpanLane
 from nodalong.reports.lanes import spoken
+
+Speakers = dict[tuple[float, float | None], int]
 
 
 @dataclass(frozen=True)
@@ -95,9 +97,15 @@ def emotion_spans(judged: Sequence[EmotionScores], end: float) -> list[Span]:
     ]
 
 
+def speakers(events: Iterable[object]) -> Speakers:
+    """Who spoke, where that could be told, by the `time` and `start` of each `Heard`."""
+    return {(e.heard_at, e.start): e.person for e in events if isinstance(e, Attribution)}
+
+
 def transcript(events: Sequence[object], spans: Sequence[Span]) -> list[TranscriptRow]:
     """Events in time order, with the given speech and gestures among them."""
-    lines = [line for event in events for line in _lines(event)]
+    whose = speakers(events)
+    lines = [line for event in events for line in _lines(event, whose)]
     lines += [TranscriptRow(span.start, span.tone, span.text, span.detail) for span in spans]
     return sorted(lines, key=lambda line: (line.tone == "outcome", round(line.time, 6)))
 
@@ -127,7 +135,7 @@ def _branch(step: Step) -> str:
     return spoken(re.sub(r"^\d+-", "", step.path.rpartition("/")[2]))
 
 
-def _lines(event: object) -> Iterator[TranscriptRow]:
+def _lines(event: object, whose: Speakers) -> Iterator[TranscriptRow]:
     match event:
         case Cue():
             detail = f"person {event.person}, confidence {event.confidence:.2f}"
@@ -135,7 +143,9 @@ def _lines(event: object) -> Iterator[TranscriptRow]:
         case Meaning():
             yield TranscriptRow(event.time, "meaning", event.kind, _evidence(event))
         case Heard() if event.words:
-            yield TranscriptRow(event.time, "heard", event.words)
+            person = whose.get((event.time, event.start))
+            detail = "" if person is None else f"person {person}"
+            yield TranscriptRow(event.time, "heard", event.words, detail)
         case Step(reason=reason) if reason:
             yield TranscriptRow(event.time, "branch", _branch(event), reason)
         case Phase():

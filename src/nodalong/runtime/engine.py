@@ -103,6 +103,8 @@ class Engine:
             self._decide(end)
         for other in situation.party_cues:
             self._decide(other)
+        for attribution in self._interpreter.attributions:
+            self._decide(attribution)
         self._context.see(situation)
         if self._words_only.slow and situation.partner and (line := self._words_only.due(now)):
             self._context.interject(line)

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from nodalong.core.actions import Progress, is_loss
 from nodalong.core.clock import Clock
 from nodalong.core.cues import CueEnd
-from nodalong.core.decisions import Cancel, Command, Decision
+from nodalong.core.decisions import Attribution, Cancel, Command, Decision
 from nodalong.core.inbox import Input
 from nodalong.core.percepts import (
     Body,
@@ -126,6 +126,7 @@ def compare(
     decided: list[Decision] = []
     media: _Media = {}
     sensors = {sensor.name for sensor in recording.header.sensors}
+    stores = {CueEnd: recording.header.cue_ends, Attribution: recording.header.attributions}
     engine = Engine(plan, recording.header.sensors, recording.header.profile, decided.append)
     for tick, items in _ticks(recording, images):
         now = tick / recording.header.tick_rate
@@ -145,8 +146,7 @@ def compare(
                 for watcher in listening:
                     watcher(tick, item)
         replayed.carry_out(decided, recorded)
-        ends = recording.header.cue_ends
-        comparison.add(now, recorded, [d for d in decided if ends or type(d) is not CueEnd])
+        comparison.add(now, recorded, [d for d in decided if stores.get(type(d), True)])
         decided.clear()
     return comparison
 

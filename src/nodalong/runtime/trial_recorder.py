@@ -37,6 +37,7 @@ def header_of(setup: Setup, plan: Plan, since: float = 0.0) -> Header:
         profile=setup.rig.robot.profile,
         anchor=_anchor(setup.rig.clock, since),
         cue_ends=True,
+        attributions=True,
     )
 
 

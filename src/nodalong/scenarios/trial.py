@@ -102,6 +102,7 @@ def _replay(scenario: Scenario, recording: Recording, history: History, out: Pat
                 settings=plan.settings.model_dump(mode="json"),
                 media=False,
                 cue_ends=True,
+                attributions=True,
             )
             watchers.append(stack.enter_context(Recorder(out, header)).write)
         compare(recording, plan, robot, perception, watchers=watchers)

@@ -22,6 +22,7 @@ from nodalong.behaviors.interpreter.speakers import SOMEONE_ELSE, USUAL_SPAN, sp
 from nodalong.behaviors.interpreter.tracked_person import TrackedPerson
 from nodalong.behaviors.situation import Clarity, Situation, at_face_value
 from nodalong.core.cues import CUE_KINDS, Cue, CueEnd, Meaning, is_cue, with_ends
+from nodalong.core.decisions import Attribution
 from nodalong.core.errors import unknown_name
 from nodalong.core.inbox import OperatorInput
 from nodalong.core.percepts import (
@@ -62,12 +63,14 @@ class Interpreter:
         self._unplaced = -math.inf  # When words last came that could not be tied to anyone.
         self._overlap = -math.inf  # When a second voice last began while another spoke.
         self.microphones: set[str] = set()  # With several, one voice begins several times.
+        self.attributions: list[Attribution] = []  # Of the latest update's words, whoever spoke.
 
     def update(
         self, now: float, percepts: Sequence[Percept], operator: Sequence[OperatorInput] = ()
     ) -> Situation:
         attention = self._attention
         heard: list[Heard] = []
+        self.attributions.clear()
         if attention.companions:
             attention.address(attention.focus.addressee)
         for percept in percepts:
@@ -149,7 +152,7 @@ class Interpreter:
     def _hear_voice(self, voice: VoiceActivity) -> None:
         encounter = self._attention.encounter
         if voice.speaking and self._speaking_since is not None and len(self.microphones) < 2:
-            self._overlap = voice.time
+            self._overlap = max(voice.time, self._speaking_since)  # They may come out of order.
         if not voice.speaking:
             if self._speaking_since is not None:
                 span = self._any_speech = self._speaking_since, voice.time
@@ -193,10 +196,11 @@ class Interpreter:
                 span = self._any_speech
             track = self._speaker(span, now)
             self._unplaced = now if track is None else self._unplaced
-        if not self._may_answer(track):
-            return []
         member = self._attention.member(track)
-        return [replace(words, person=member.evidence.person if member else None)]
+        person = member.evidence.person if member else track
+        if person is not None and person != SOMEONE_ELSE:
+            self.attributions.append(Attribution(now, person, words.time, words.start))
+        return [replace(words, person=person)] if self._may_answer(track) else []
 
     def _speaker(self, span: tuple[float, float], now: float) -> int | None:
         attention = self._attention

@@ -52,6 +52,7 @@ class Header(msgspec.Struct, frozen=True):
     profile: RobotProfile = PEPPER
     anchor: ClockAnchor | None = None  # A simulation that runs freely has none.
     cue_ends: bool = False  # Whether each cue is followed by its end.
+    attributions: bool = False  # Whether words are followed by who spoke them, if that is known.
     format_version: int = FORMAT_VERSION
     nodalong_version: str = msgspec.field(default_factory=_nodalong_version)
     started_at: str = msgspec.field(default_factory=now)

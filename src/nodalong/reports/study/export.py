@@ -7,8 +7,8 @@ from functools import partial
 from pathlib import Path
 
 from nodalong.core.actions import Gesture, Say
-from nodalong.core.cues import Cue, CueEnd, with_ends
-from nodalong.core.decisions import Outcome
+from nodalong.core.cues import Cue, CueEnd, Meaning, with_ends
+from nodalong.core.decisions import Attribution, Outcome
 from nodalong.core.inbox import OperatorInput
 from nodalong.core.percepts import FUSED, EmotionScores, Heard, Observation
 from nodalong.files.atomic import write_atomically
@@ -22,7 +22,7 @@ from nodalong.reports.study.findings import StudyFindings
 from nodalong.reports.study.readings import TrialReading, reading_of, utc_at, whole_entries
 from nodalong.reports.study.sheet import Sheet
 from nodalong.reports.study.tidy import StudyData
-from nodalong.reports.transcript import emotion_spans, meaning_lane, performed, phase_lane
+from nodalong.reports.transcript import emotion_spans, meaning_lane, performed, phase_lane, speakers
 from nodalong.runtime.parallel import run_all
 
 _TRIAL_COLUMNS = ("participant", "trial", "condition")
@@ -90,7 +90,8 @@ def _export(
     header, items = recording.header, [item for _, item in entries]
     ends = [item for item in items if isinstance(item, CueEnd)]
     cues = with_ends((item for item in items if isinstance(item, Cue)), ends)
-    others, channels = tiers_in(items), _by_person(cues)
+    several = len({each.person for each in items if isinstance(each, Cue | Attribution)}) > 1
+    others, channels = tiers_in(items, several), _by_person(cues) if several else cue_tiers(cues)
     video = _video(recording, out, linked_from)
     date = utc_at(header, 0.0) or header.started_at
     write_elan(out, _joined(others, without_overlaps(channels)), person, date, video=video)
@@ -110,8 +111,7 @@ def _export(
 
 def _by_person(cues: list[Cue]) -> Tiers:
     """Where there were several people, each has tiers of their own, such as `head@2`."""
-    if len(people := sorted({cue.person for cue in cues})) < 2:
-        return cue_tiers(cues)
+    people = sorted({cue.person for cue in cues})
     own = {person: cue_tiers([cue for cue in cues if cue.person == person]) for person in people}
     return {f"{name}@{person}": tier for person in own for name, tier in own[person].items()}
 
@@ -131,8 +131,8 @@ def _events(items: Iterable[Item]) -> list[object]:
     return events
 
 
-def tiers_in(items: Iterable[Item]) -> Tiers:
-    """All but the cues."""
+def tiers_in(items: Iterable[Item], several: bool = False) -> Tiers:
+    """All but the cues. With `several` people, words and meanings go to each one's own tiers."""
     events = _events(items)
     end = max((event.time for event in events if isinstance(event, Outcome)), default=0.0)
     judged = [e for e in events if isinstance(e, EmotionScores) and e.modality == FUSED]
@@ -143,6 +143,12 @@ def tiers_in(items: Iterable[Item]) -> Tiers:
         "meaning": meaning_lane(events).spans,
         "emotion": emotion_spans(judged, end) if judged else [],
     }
+    if several:
+        meanings = [event for event in events if isinstance(event, Meaning)]
+        del spans["meaning"]
+        for person in sorted({meaning.person for meaning in meanings}):
+            own = [meaning for meaning in meanings if meaning.person == person]
+            spans[f"meaning@{person}"] = meaning_lane(own).spans
     if shown := showings(events, end):
         spans["screen"] = [each.span() for each in shown]
     tiers = {
@@ -150,10 +156,13 @@ def tiers_in(items: Iterable[Item]) -> Tiers:
         for name, lane in spans.items()
     }
     tiers |= {"speech": [], "operator": []}
+    whose = speakers(events) if several else {}
     for event in events:
         if isinstance(event, Heard):
             spoken = (event.time if at is None else at for at in (event.start, event.end))
-            tiers["speech"].append(Annotation(next(spoken), next(spoken), event.words))
+            key = event.time, event.start
+            tier = tiers.setdefault(f"speech@{whose[key]}" if key in whose else "speech", [])
+            tier.append(Annotation(next(spoken), next(spoken), event.words))
         elif isinstance(event, OperatorInput):
             text = f"{event.kind} {event.value}".strip()
             tiers["operator"].append(Annotation(event.time, event.time, text))
