@@ -9,17 +9,21 @@ from nodalong.files.models import shipped_model
 from nodalong.perception.face.detector import MARGIN
 from nodalong.perception.face.region import Region
 from nodalong.perception.thermal.landmarks import ThermalLandmarks
+from nodalong.perception.thermal.mesh_finder import MeshFinder
 from nodalong.perception.thermal.regions import (
     LEAST_FACE_PIXELS,
     SKIN_C,
     ThermalFace,
     on_cold_nose,
+    read_regions,
 )
 
 # Log odds from the network.
 NEW_PRESENCE, KNOWN_PRESENCE = 2.5, 2.0
 VOUCHED_PRESENCE = -6.0  # Another camera sees the face, so the network has only to place it.
+_MESH_MARGIN = 0.5  # What the mesh needs beyond these.
 _HOPELESS = -4.0
+_PROPOSALS = 3
 _PASSES = 4
 _SETTLED = 0.05  # Of the region.
 _GROWTH = 1.35  # From one size of face that is looked for to the next.
@@ -52,7 +56,29 @@ def warm_spots(celsius: Array) -> list[Region]:
 
 
 class FaceFinder:
-    """Reads faces from heat alone. Use each instance from one thread only."""
+    """Reads faces from heat alone, in two ways that miss different faces.
+
+    Use each instance from one thread only.
+    """
+
+    def __init__(self) -> None:
+        self._mesh, self._network = MeshFinder(), _NetworkFinder()
+
+    def propose(self, celsius: Array) -> list[Region]:
+        return self._mesh.propose(celsius) + self._network.propose(celsius)[:_PROPOSALS]
+
+    def fit(
+        self, celsius: Array, camera: Camera, region: Region, least: float
+    ) -> ThermalFace | None:
+        """The face near `region`. The mesh has the first say, since it places a nose better."""
+        sure = self._mesh.fit(celsius, camera, region, max(least + _MESH_MARGIN, KNOWN_PRESENCE))
+        if sure and read_regions(celsius, sure):
+            return sure
+        return self._network.fit(celsius, camera, region, least)
+
+
+class _NetworkFinder:
+    """Finds faces with `ThermalLandmarks`."""
 
     def __init__(self) -> None:
         self._network = ThermalLandmarks(shipped_model("thermal-landmarks"))

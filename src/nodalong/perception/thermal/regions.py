@@ -16,12 +16,14 @@ from nodalong.perception.face.region import Region
 SKIN_C = (26.0, 41.0)  # Wide, because small cameras can be off by 5 °C.
 # Landmarks of the face mesh. The cheeks' are low, to stay under the rims of glasses.
 _SITES = ([4, 5], [425, 280, 411, 426], [205, 50, 187, 206])  # The nose, the left cheek, the right.
+_JAWS = ([432, 434], [212, 214])
 _SIDES = [234, 454]
 _MESH_POINTS = 468
 _SITE_SHARE = 0.13  # Of the face's length: about 2.3 cm.
 LEAST_FACE_PIXELS = 18  # In a shorter face the nose is under two pixels wide.
 _LEAST_SIDE_SHARE = 0.2  # With the nose nearer one side than this, it hides that cheek.
 _NOT_SKIN_C = 1.5
+_LENS_COLDER_C = 2.5
 _COLD_NOSE_C = 0.5
 _NOSE_SHIFTS = np.mgrid[-0.3:0.3:3j, -1:1.33:8j].reshape(2, -1).T  # Across and down, in regions.
 _SKIN_AHEAD_M = 0.08  # From the centre of the head to the cheeks.
@@ -73,6 +75,15 @@ def read_regions(celsius: Array, sighting: ThermalFace) -> RegionTemperatures | 
     if not all(SKIN_C[0] < cheek < SKIN_C[1] for cheek in cheeks):
         return None
     return RegionTemperatures((float(pixels[0].mean()), *cheeks), (nose, left, right))
+
+
+def has_cheeks_on_glasses(celsius: Array, sighting: ThermalFace) -> bool:
+    """The mesh can take dark lenses for cheeks. Real ones are about as warm as the jaw below."""
+    for cheek, jaw in zip(_SITES[1:], _JAWS, strict=True):
+        upper, lower = (_pixels(celsius, _box(sighting, site)) for site in (cheek, jaw))
+        if upper.size and lower.size and lower.max() - upper.max() > _LENS_COLDER_C:
+            return True
+    return False
 
 
 def on_cold_nose(celsius: Array, sighting: ThermalFace) -> ThermalFace:
