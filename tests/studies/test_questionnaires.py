@@ -139,9 +139,37 @@ def test_a_failed_check_leaves_someone_out_by_name_and_a_withdrawal_erases_the_r
         study,
         "".join(f"R,0,,P0{n},{t},{t},1,{1 if n == 2 else 2}\n" for n in (1, 2, 3) for t in (1, 2)),
     )
-    report = nodalong.report_study(study, jobs=1).report.parent
+    made = nodalong.report_study(study, jobs=1)
+    assert "The statistics leave out P02, who failed attention checks." in made.notes
+    report = made.report.parent
     assert "P02,failed attention checks" in (report / "tables/unanalysed.csv").read_text()
     with (nodalong.export_study(study, jobs=1).exports / "analysis.csv").open() as file:
         assert {row["participant"] for row in csv.DictReader(file)} == {"P01", "P03"}
     assert not nodalong.withdraw(study, "P03").mentions
     assert not report.exists() and not (study / "exports").exists()
+
+
+@pytest.mark.parametrize("name", ["participant.json", "simulated/visit.json"])
+def test_one_damaged_file_stops_nobody_elses_import(study, name, caplog):
+    whole = (path := study / "participants/P02" / name).read_bytes()
+    path.write_bytes(whole[:20])
+    lines = "R1,0,,P01,1,1,1,2\nR2,0,,P02,1,1,1,2\nR3,0,,P03,1,1,1,2\n"
+    done = imported(study, lines)
+    assert (done.participants, list(done.left_out)) == (["P01", "P03"], [4])
+    assert f"{path} is damaged" in caplog.text and path.read_bytes() == whole[:20]
+    path.write_bytes(whole)
+    assert imported(study, lines).answers == 3
+
+
+def test_a_withdrawal_erases_what_stats_wrote_about_them_among_the_results(study, tmp_path):
+    inner, outside = study / "exports/mine", tmp_path / "elsewhere"
+    for out, people in (inner / "a", "123"), (inner / "b", "124"), (outside, "123"):
+        (table := tmp_path / "y.csv").write_text(
+            "participant,y\n" + "".join(f"P0{n},{n}\n" for n in people)
+        )
+        nodalong.stats(table, "y", out=out)
+    (inner / "a/notes.txt").write_text("Mine.")
+    (study / "exports/link").symlink_to(outside)
+    assert not nodalong.withdraw(study, "P03").mentions
+    assert [path.name for path in (inner / "a").rglob("*")] == ["notes.txt"]
+    assert (inner / "b/statistics.html").exists() and (outside / "analysis.csv").exists()

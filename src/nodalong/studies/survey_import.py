@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from nodalong.core.errors import InputError, choice
+from nodalong.core.errors import DamagedFileError, InputError, choice
 from nodalong.files.strict import spelled
 from nodalong.files.tables import UNKNOWN, Row, Table, column_key, read_table
 from nodalong.records.study.entries import Participant, Take, VisitLog
@@ -34,7 +34,9 @@ def import_answers(
     """If a line is wrong, nothing is stored. Importing the same table again changes nothing."""
     survey, folder = _Survey(study, path, renamed), study.folder
     done, rows = ImportedAnswers(), dict[str, list[Row]]()
-    people = _index(folder.participants())
+    damage: list[str] = []
+    people = _index(folder.participants(damage))
+    nobody = "it names nobody who is enrolled" + " and whose record can be read" * bool(damage)
     for row in survey.table.rows():
         if row.line > MAX_ROWS:
             raise InputError(f"{path} is over the limit of {MAX_ROWS:,} rows")
@@ -47,13 +49,19 @@ def import_answers(
         elif refuses(survey.cell(row, "consent")):
             done.left_out[row.line] = "it says no to consent. Exclude or withdraw that person"
         elif person is None:
-            done.left_out[row.line] = "it names nobody who is enrolled"
+            done.left_out[row.line] = nobody
         else:
             rows.setdefault(person.id, []).append(row)
     simulated = folder.ledger().simulated
-    for who, own in rows.items():  # Every line is tried on a copy before any is stored.
+    for who, own in list(rows.items()):  # Every line is tried on a copy before any is stored.
+        try:
+            visit = folder.log(who, simulated)
+        except DamagedFileError as error:
+            damage.append(str(error))
+            done.left_out |= {row.line: f"{who}'s visit cannot be read" for row in rows.pop(who)}
+            continue
         if not folder.participant(who).excluded:
-            survey.store(own, folder.log(who, simulated), replace)
+            survey.store(own, visit, replace)
     survey.stored = 0
     for who, own in rows.items():
         with folder.lock_person(folder.id_of(who)):  # So neither a visit nor a withdrawal crosses.
@@ -66,6 +74,8 @@ def import_answers(
                 done.participants.append(who)
         done.left_out |= left_out
     done.answers = survey.stored
+    for sentence in damage:
+        log.warning("warning: %s", sentence)
     for line, why in sorted(done.left_out.items()):
         log.warning("Line %d is left out, since %s", line, why)
     return done

@@ -56,7 +56,9 @@ class _Search:
     def __post_init__(self) -> None:
         folder = self.folder
         self.home = folder.home(self.person)
-        self.outputs = [OutputFolder(folder.report), OutputFolder(folder.exports)]
+        results = folder.report, folder.exports
+        inner = [found for path in results for found in _outputs_about(self.person, path)]
+        self.outputs = [*inner, *map(OutputFolder, results)]
         self.results = {file for output in self.outputs for file in output.own_files()}
         self._design = folder.file.read_bytes()
         self._takes = [folder.takes_folder(self.person, kind) for kind in (True, False)]
@@ -154,6 +156,13 @@ def _note_withdrawal(folder: StudyFolder, person: str) -> None:
         ledger.withdrawn += 1
         ledger.withdrawn_marks += [marks] * bool(marks)
         folder.save_ledger(ledger)
+
+
+def _outputs_about(person: str, results: Path) -> list[OutputFolder]:
+    """Such as one that `stats --out` wrote. Its plots and means hold them, and do not name them."""
+    inner = sorted((path.parent for path in results.glob(f"*/**/{LIST}")), reverse=True)
+    outputs = (OutputFolder(p) for p in inner if p.resolve().is_relative_to(results.resolve()))
+    return [each for each in outputs if any(person in mentioned_in(f) for f in each.own_files())]
 
 
 def _is_named(path: Path, design: bytes) -> bool:

@@ -25,6 +25,8 @@ from nodalong.studies.statistics.inference import add_order_effects, infer
 from nodalong.studies.statistics.reliability import Reliability, reliability
 from nodalong.studies.statistics.sample import Measurement, cell_means
 
+_FAILED = "failed attention checks"
+
 
 class StudyFindings:
     """Chooses whom to analyse, and tests every measure.
@@ -51,6 +53,8 @@ class StudyFindings:
             self.rows += [(person, log, take) for take in known]
             if lost := len(takes) - len(known):
                 self.notes.append(f"{lost} trial(s) of {person.id} are in no present condition.")
+        if failed := [who for who, why in self.left_out if why == _FAILED]:
+            self.notes.append(f"The statistics leave out {', '.join(failed)}, who {_FAILED}.")
         primary = primary_measures(study.spec, study.dialogs)
         others = [*measures_of(study.spec, study.dialogs.values()).values(), *self._variables()]
         self.primary_names = [measure.name for measure in primary]
@@ -154,7 +158,7 @@ class StudyFindings:
         if person.excluded:
             return person.excluded
         if self._data.failed_checks(person, log) > self._data.study.spec.analysis.failed_checks:
-            return "failed attention checks"
+            return _FAILED
         return "" if log.trials else "no trial that counts"
 
     def _changed_plan(self) -> Iterator[str]:
