@@ -4,8 +4,10 @@ source: >-
   Gosling, Rentfrow and Swann (2003), Journal of Research in Personality 37, 504-528. Its authors
   allow anyone to use it for any purpose.
 instructions: >-
-  Rate the extent to which each pair of traits applies to you, even if one applies more strongly
-  than the other. I see myself as:
+  Here are a number of personality traits that may or may not apply to you. Please indicate the
+  extent to which you agree or disagree with each statement. You should rate the extent to which the
+  pair of traits applies to you, even if one characteristic applies more strongly than the other.
+  I see myself as:
 scale:
   1: Disagree strongly
   2: Disagree moderately
