@@ -93,11 +93,31 @@ def rows_with(value, people="ABCDEF", group=lambda n: "ab"[n % 2]):
         (rows_with(lambda n, w: n, "AABBCC"), "A has both a and b as their g"),
         (rows_with(lambda n, w: n, group=lambda n: "a"), "g is always a"),
         (rows_with(lambda n, w: ""), "no row has a value"),
+        ([*rows_with(lambda n, w: n), ("A", "a", "yy", 1)], r"x \(6\), y \(6\), yy \(1\)"),
+        ([(n, "ab"[n % 2], "xy"[n // 4], n) for n in range(8)], "only one w. .* --between"),
     ],
 )
 def test_what_cannot_be_tested_is_explained(tmp_path, rows, said):
     with pytest.raises(nodalong.InputError, match=said):
         nodalong.stats(table_of(tmp_path, rows), "y", between="g", within="w")
+
+
+def test_a_level_without_values_and_a_code_for_no_answer_are_pointed_out(tmp_path):
+    rows = rows_with(lambda n, w: -99 if (n, w) == (0, "x") else 95 + n * (w == "x"))
+    table = table_of(tmp_path, [*rows, ("A", "a", "z", "")])
+    code, level = nodalong.stats(table, "y", between="g", within="w").notes
+    assert code.startswith("-99 lies far") and "Nobody has a value for w = z" in level
+
+
+def test_a_whole_number_names_one_level_however_it_is_written(tmp_path):
+    rows = [(n, f"{n % 2}{'.0' * (n > 3)}", "x", n * n) for n in range(8)]
+    found = nodalong.stats(table_of(tmp_path, rows), "y", between="g", keep={"g": ["0", "1"]})
+    assert [(cell["g"], cell["n"]) for cell in found.cells] == [("0", 4), ("1", 4)]
+
+
+def test_a_slip_in_keep_drops_no_level_unnoticed(mixed):
+    with pytest.raises(nodalong.InputError, match="ww1"):
+        nodalong.stats(mixed[0], "y", within="w", keep={"w": ["w0", "ww1", "w2"]})
 
 
 def test_an_effect_without_error_has_a_note_and_the_others_are_tested(tmp_path):

@@ -50,7 +50,8 @@ def stats(
     found = infer(measure, sample := cell_means(tidy.measurements, *sides))
     if found.problem and (across or inside):
         lacking = [f" {who} has {why}." for who, why in found.left_out.items()]
-        raise InputError(f"{table}: {found.problem}" + "".join(lacking[:3]))
+        hints = [f" {hint}" for hint in tidy.hints(inside)]
+        raise InputError(f"{table}: {found.problem}" + "".join(lacking[:3] + hints))
     found.notes += tidy.notes
     if order:
         add_order_effects(found, tidy.measurements, *sides)

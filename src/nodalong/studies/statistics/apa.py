@@ -84,7 +84,7 @@ def _effect(row: AnovaRow, found: Inference, sample: CellMeans) -> Iterator[str]
     what = f"{row.effect.replace(':', ' × ')} interaction"
     what = f"{'main ' * (len(sample.factors) > 1)}effect of {row.effect}" if single else what
     if row.p_gg is None:
-        yield f"The {what} could not be tested, since people did not differ in it."
+        yield f"The {what} could not be tested, since it did not vary from person to person."
         return
     significant, digits = row.p_gg < ALPHA, digits_for(sample)
     yield f"The {what} was {'' if significant else 'not '}significant, {_f_test(row)}."

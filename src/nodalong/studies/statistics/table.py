@@ -1,14 +1,16 @@
 """A tidy table that a user brings, as the measurements of one measure."""
 
 import math
+import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 
-from nodalong.core.errors import InputError
+from nodalong.core.errors import InputError, unknown_name
 from nodalong.core.value import Array
 from nodalong.files.tables import Row, Table, read_table
 from nodalong.studies.statistics.sample import Measurement
@@ -18,6 +20,9 @@ _LARGEST = 1e60  # Its fourth power must still be a number.
 _PERSON = ("participant", "participant_id", "subject", "person", "id")
 _NO_LEVEL = ("", "NA", "#N/A", "NaN", "nan")  # "na" and "none" may be levels.
 _TRUTHS = {"true": "1", "false": "0"}
+_WHOLE = re.compile(r"(-?\d+)[.,]0+")  # A column with a gap comes out of pandas as 1.0 and 2.0.
+_CODES = (-9999, -999, -99, -9, 99, 999, 9999)  # What other tools store for no answer.
+_MAX_NAMED = 12
 
 
 @dataclass(frozen=True)
@@ -37,6 +42,18 @@ class TidyTable:
     levels: dict[str, list[str]]
     keyed: Array
     notes: list[str] = field(default_factory=list)
+
+    def hints(self, within: Sequence[str]) -> Iterator[str]:
+        """The usual reasons why cells are empty: a factor of the wrong kind, or a slip."""
+        given = [each for each in self.measurements if each.value is not None]
+        for factor, levels in self.levels.items():
+            met = {(each.person, each.levels[factor]) for each in given}
+            people = Counter(level for _, level in met)
+            if factor in within and len(met) == len({who for who, _ in met}):
+                yield f"Each person has only one {factor}. If those are groups, use --between."
+            elif len(levels) <= _MAX_NAMED and 2 * min(people.values()) < max(people.values()):
+                counts = ", ".join(f"{level} ({people[level]})" for level in levels)
+                yield f"The levels of {factor}, with their numbers of people, are {counts}."
 
 
 def read_tidy(
@@ -58,6 +75,7 @@ def read_tidy(
     if order:
         rows.sort(key=lambda row: _position(table, row, order))
     keyed = np.array([[_value(table, row, at, key) for at in items] for row in rows])
+    notes = [] if key.span else list(_codes_in(keyed))
     if key.span:
         turned = [table.index(name) in map(table.index, key.reversed) for name in key.items]
         keyed[:, turned] = sum(key.span) - keyed[:, turned]
@@ -77,11 +95,16 @@ def read_tidy(
         for factor in between:
             if (first := groups.setdefault((who, factor), own[factor])) != own[factor]:
                 cause = f"{who} has both {first} and {own[factor]} as their {factor}"
-                raise table.error(row.line, f"{cause}. If everyone meets each, use --within.")
+                hint = "If everyone meets each, use --within. Two people cannot share an id."
+                raise table.error(row.line, f"{cause}. {hint}")
         measurements.append(Measurement(who, own, None if math.isnan(value) else value))
-    found = TidyTable(measurements, _levels(table, measurements, factors), keyed[placed])
+    found = TidyTable(measurements, _levels(table, measurements, factors), keyed[placed], notes)
+    for factor, tested in found.levels.items():
+        if empty := sorted({each.levels[factor] for each in measurements} - set(tested)):
+            names = ", ".join(empty[:_MAX_NAMED])
+            notes.append(f"Nobody has a value for {factor} = {names}, so the tests leave that out.")
     if unplaced:
-        found.notes.append(
+        notes.append(
             f"{len(unplaced)} row(s) lack a participant or a level, and are left out. "
             f"The first is line {min(unplaced)}."
         )
@@ -89,17 +112,36 @@ def read_tidy(
 
 
 def _plain(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
+    whole = _WHOLE.fullmatch(text)
+    return whole[1] if whole else unicodedata.normalize("NFKC", text).casefold()
+
+
+def _codes_in(values: Array) -> Iterator[str]:
+    coded = np.isin(values, _CODES)
+    if not coded.any() or not (rest := values[~coded & ~np.isnan(values)]).size:
+        return
+    for code in np.unique(values[coded]):
+        if max(code - rest.max(), rest.min() - code) > np.ptp(rest):
+            yield (
+                f"{code:g} lies far from the other values, and is analysed as a number. "
+                "If it stands for a missing value, empty those cells."
+            )
 
 
 def _kept(table: Table, keep: Mapping[str, Sequence[str]]) -> list[Row]:
     wanted = {table.index(name): set(map(_plain, values)) for name, values in keep.items()}
-    rows = []
+    rows, held = [], {at: dict[str, None]() for at in wanted}
     for row in table.rows():
         if row.line > MAX_ROWS:
             raise InputError(f"{table.path} is over the limit of {MAX_ROWS:,} rows")
+        for at, cells in held.items():
+            cells[row.cells[at]] = None
         if all(_plain(row.cells[at]) in values for at, values in wanted.items()):
             rows.append(row)
+    for name, values in keep.items():
+        known = set(map(_plain, cells := held[table.index(name)]))
+        for value in (value for value in values if known and _plain(value) not in known):
+            raise unknown_name(f"value of {name}", value, list(cells)[:100])
     if not rows:
         raise InputError(f"{table.path} has no rows" + " that --keep lets through" * bool(keep))
     return rows
