@@ -14,6 +14,7 @@ class Focus:
     held: bool = False  # A `look` step has taken the gaze off the people,
     target: Point | None = None  # and put it here. None is straight ahead.
     aim: Point | None = None  # Where the head was last sent.
+    coming: Point | None = None  # Someone who is walking up to join the partner.
     asking: bool = False
     addressee: int | None = None  # A member of the party who is to be the partner for now.
     open_floor: bool = False  # Any member of the party may answer.

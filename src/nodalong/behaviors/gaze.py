@@ -17,7 +17,7 @@ _SEARCH = (_ADULT, _ADULT, _ADULT, _ADULT, _CHILD, _TALL)
 _GLANCE_S = 1.5
 # Guesses, in seconds: on each member of a party, and at an exhibit before checking on them.
 _SHARE_S, _CHECK_AFTER_S, _OUT_OF_SIGHT_S = 2.2, 10.0, 0.5
-_PAST = math.radians(15)
+_PAST, _ASIDE = math.radians(15), math.radians(20)
 
 
 class Gaze:
@@ -69,6 +69,8 @@ class Gaze:
     def _among(self, situation: Situation, partner: Partner) -> Point:
         """A question to one person keeps the gaze. One to anyone keeps most of them in view."""
         party, now, focus = situation.party, situation.now, self._focus
+        if focus.coming and not focus.asking and focus.addressee is None:
+            return _toward(partner.position, focus.coming)
         if party and focus.open_floor:
             left, right = party[0].position, party[-1].position
             return (left[0] + right[0]) / 2, (left[1] + right[1]) / 2, (left[2] + right[2]) / 2
@@ -85,6 +87,12 @@ class Gaze:
             turn = (turn + 1) % len(party)
             self._shared_with, self._shared_until = ids[turn], now + _SHARE_S
         return party[turn].position
+
+
+def _toward(place: Point, other: Point) -> Point:
+    """Half-way to the other, so that the camera sees both, but never so far as to lose `place`."""
+    half = (math.atan2(other[1], other[0]) - math.atan2(place[1], place[0])) / 2
+    return _turned(place, min(max(half, -_ASIDE), _ASIDE))
 
 
 def _turned(place: Point, angle: float) -> Point:

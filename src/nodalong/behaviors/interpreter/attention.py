@@ -10,6 +10,7 @@ from nodalong.behaviors.interpreter.settings import InterpreterSettings
 from nodalong.behaviors.interpreter.standing import (
     HEADING_HERE,
     ONE_BODY,
+    comes_to_join,
     displaces,
     looks_on,
     stands_with,
@@ -80,6 +81,7 @@ class Attention:
         oldest = now - self._settings.leave_unseen
         for track in [track for track, seen in self.people.items() if seen.last_news < oldest]:
             del self.people[track]
+        self.focus.coming = self._someone_coming()
         self._list_others()
 
     @property
@@ -219,6 +221,19 @@ class Attention:
         if waited or (seen.velocity()[0] <= settings.walking_speed and not self._friend_follows()):
             ATTENTION.fire(self, "arrive")
             self._see_to_newcomers(encounter)
+
+    def _someone_coming(self) -> Point | None:
+        """Where the next member of the party is, though the camera may just have lost them."""
+        party = [member.sighting for member in self.members]
+        if not 0 < len(party) < self._largest_party:
+            return None
+        coming = (
+            seen
+            for seen in self.people.values()
+            if not self.member(seen.track) and comes_to_join(seen, party, self._settings)
+        )
+        nearest = min(coming, key=lambda seen: seen.distance, default=None)
+        return nearest and nearest.position
 
     def _friend_follows(self) -> bool:
         """Someone is walking up a few steps behind, so the greeting waits for them."""

@@ -35,6 +35,21 @@ def displaces(seen: TrackedPerson, party: Sequence[TrackedPerson], gap: float) -
     )
 
 
+def comes_to_join(
+    seen: TrackedPerson, party: Sequence[TrackedPerson], settings: InterpreterSettings
+) -> bool:
+    """They are heading for a place beside a member, or have just reached one."""
+    if seen.dismissed or seen.distance > settings.notice_distance:
+        return False
+    aside = min(abs(seen.position[1] - member.position[1]) for member in party)
+    if not ONE_BODY < aside <= settings.party_gap:
+        return False
+    speed, approach = seen.velocity()
+    if speed > settings.walking_speed:
+        return approach > HEADING_HERE * speed
+    return seen.walked_up and stands_with(seen, party, settings)
+
+
 def stands_with(
     seen: TrackedPerson, party: Sequence[TrackedPerson], settings: InterpreterSettings
 ) -> bool:
