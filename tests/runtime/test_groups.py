@@ -152,6 +152,13 @@ def test_the_gaze_is_shared_and_the_party_outlasts_its_first_member():
         assert min(math.dist(place, target[:2]) for target in trial.looks) < 0.3
 
 
+@pytest.mark.parametrize("side", [0.4, -0.4])
+def test_a_friend_a_step_behind_is_kept_in_view_and_greeted_too(side):
+    first = person("a", (4, side), stop=(1.1, side), route="approach")
+    friend = person("b", (4, -side), stop=(1.1, -side), route="approach", enters=1)
+    assert Trial(["{party.size} of you."], first, friend).said == ["2 of you."]
+
+
 def test_parties_who_come_and_go_are_each_served_once():
     served = hour(seed=7, seconds=330)
     assert len(served) > 4 and {greetings for _, _, greetings, _ in served} == {1}

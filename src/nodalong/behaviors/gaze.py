@@ -83,7 +83,9 @@ class Gaze:
         at_end = turn in (0, len(party) - 1) and now >= self._shared_until - _SHARE_S / 2
         if at_end and self._looked_past.setdefault(ids[turn], self._shared_until) > now:
             return _turned(party[turn].position, -_PAST if turn else _PAST)
-        if now >= self._shared_until or turn < 0:
+        # It stays with an empty place for long enough to conclude that they have left.
+        missed = turn >= 0 and party[turn].last_seen < self._shared_until - _SHARE_S
+        if now >= self._shared_until + _SHARE_S * missed or turn < 0:
             turn = (turn + 1) % len(party)
             self._shared_with, self._shared_until = ids[turn], now + _SHARE_S
         return party[turn].position

@@ -27,6 +27,7 @@ EYES, IN_VIEW = (0.0, 0.0, 1.15), math.radians(18)  # A face this near the gaze 
 WANDERING = 0.5  # The most metres that someone moves, beyond `same_place`, while nobody looks.
 USUAL_PARTY = 8  # At most.
 CROWD_WAIT = 1.5  # Seconds to see who comes forward, among people who stand back.
+FRIEND_WAIT = 2.0  # Seconds more for the greeting to wait, while a friend is still walking up.
 
 ATTENTION = Chart(
     "attention",
@@ -217,8 +218,10 @@ class Attention:
             encounter.within_reach_since = math.inf
             return
         encounter.within_reach_since = min(encounter.within_reach_since, self._now)
-        waited = self._now - encounter.within_reach_since >= settings.approach_wait
-        if waited or (seen.velocity()[0] <= settings.walking_speed and not self._friend_follows()):
+        follows = self._friend_follows()
+        limit = settings.approach_wait + FRIEND_WAIT * follows
+        waited = self._now - encounter.within_reach_since >= limit
+        if waited or (seen.velocity()[0] <= settings.walking_speed and not follows):
             ATTENTION.fire(self, "arrive")
             self._see_to_newcomers(encounter)
 
@@ -233,7 +236,7 @@ class Attention:
             if not self.member(seen.track) and comes_to_join(seen, party, self._settings)
         )
         nearest = min(coming, key=lambda seen: seen.distance, default=None)
-        return nearest and nearest.position
+        return nearest.position if nearest else None
 
     def _friend_follows(self) -> bool:
         """Someone is walking up a few steps behind, so the greeting waits for them."""
