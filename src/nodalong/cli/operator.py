@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING
 import typer
 
 from nodalong.cli.output import tell
+from nodalong.cli.screen import reply_on_screen
 from nodalong.core.errors import DeviceError, InputError
 
 if TYPE_CHECKING:
     from nodalong.records.study.entries import Slot, Take
-    from nodalong.studies.forms import Forms
+    from nodalong.studies.forms import Form, Forms
     from nodalong.studies.scoring import Item
+    from nodalong.studies.study import Study
     from nodalong.studies.visit import Visit
 
 _MENU = "Enter starts it; p pause, r redo, s skip, q quit"
@@ -27,21 +29,37 @@ def ask(question: str) -> str:
     return str(typer.prompt(question, default="", show_default=False, err=True)).strip()
 
 
+def consents(study: "Study") -> bool:
+    reply: bool | None = reply_on_screen(study, lambda screen, take: screen.ask_consent(take))
+    if reply is False:
+        raise InputError("they did not consent, so nothing was stored")
+    return reply or typer.confirm(f"{study.consent}\n\nDo they consent?", err=True)
+
+
 def fill_in(
+    study: "Study",
     forms: "Forms",
     given: dict[str, str],
     excused: Callable[[dict[str, str]], list[str]] = lambda _: [],
 ) -> dict[str, str]:
-    """Ask for whatever is not among the `given` answers."""
+    """Ask for whatever is not among the `given` answers, on the screen if the rig has one."""
     from nodalong.files.strict import spelled
     from nodalong.studies.forms import is_settled, questions_in
 
     answers = {spelled(key, questions_in(forms)): value for key, value in given.items()}
-    for form in forms:
-        wanted = {key: item for key, item in form.questions.items() if key not in answers}
-        if wanted and not is_settled(form, answers, excused(answers)):
-            tell("\n".join(["", *filter(None, (form.title, form.instructions))]))
-            answers |= {key: _answer(key, item) for key, item in wanted.items()}
+
+    def is_open(form: "Form") -> bool:
+        unanswered = form.questions.keys() - answers.keys()
+        return bool(unanswered) and not is_settled(form, answers, excused(answers))
+
+    if waiting := list(filter(is_open, forms)):
+        reply: dict[str, str] | None
+        reply = reply_on_screen(study, lambda screen, take: screen.ask(waiting, take, answers))
+        if reply is not None:
+            return {**answers, **reply}
+    for form in filter(is_open, waiting):
+        tell("\n".join(["", *filter(None, (form.title, form.instructions))]))
+        answers |= {k: _answer(k, item) for k, item in form.questions.items() if k not in answers}
     return answers
 
 
@@ -134,6 +152,7 @@ def _take_answers(visit: "Visit") -> None:
     if take := visit.awaiting_report():
         given = {key: str(answer) for key, answer in (take.answers or {}).items()}
         forms = visit.study.forms("after_trial", visit.participant.id, take.slot.name)
-        visit.report(fill_in(forms, given))
+        visit.report(fill_in(visit.study, forms, given))
     if visit.awaiting_closing():
-        visit.close(fill_in(visit.study.forms("after_visit", visit.participant.id), {}))
+        forms = visit.study.forms("after_visit", visit.participant.id)
+        visit.close(fill_in(visit.study, forms, {}))

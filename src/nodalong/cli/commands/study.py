@@ -75,10 +75,10 @@ def enroll(
     if operator.at_terminal() and not (consent and answers):
         spec = (opened := api.open_study(folder)).spec
         opened.require_worded()
-        consent = consent or typer.confirm(f"{opened.consent}\n\nDo they consent?", err=True)
+        consent = consent or operator.consents(opened)
         if consent:
             answers = operator.fill_in(
-                opened.enrolment_forms(), answers, lambda a: excused(spec, a)
+                opened, opened.enrolment_forms(), answers, lambda a: excused(spec, a)
             )
     person = api.enroll(folder, answers, consent=consent, stratum=stratum, code=code)
     _enrolled(folder, {"": person}, json)
