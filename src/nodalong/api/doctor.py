@@ -19,7 +19,7 @@ from nodalong.rigs.devices import profile_of, require_suited
 from nodalong.rigs.doctor.check import Check, failed, judged
 from nodalong.rigs.doctor.conversation import check_conversation
 from nodalong.rigs.doctor.devices import check_devices
-from nodalong.rigs.doctor.machine import check_machine
+from nodalong.rigs.doctor.machine import check_lsl, check_machine
 from nodalong.rigs.doctor.report import write_report
 from nodalong.rigs.parts import is_model
 from nodalong.rigs.rig_file import SIMULATED, RigFile
@@ -56,6 +56,7 @@ def doctor(
     facts: dict[str, Any] = {}
     checks = [*check_machine(Path(out)), *_check_files(loaded, chosen, model)]
     checks += check_conversation(loaded, chosen)
+    checks += [check_lsl()] if chosen.lsl else []
     with signals_call(None):
         checks += check_devices(chosen, loaded, seconds, facts)
         if report:

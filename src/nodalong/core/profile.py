@@ -77,7 +77,7 @@ class RobotProfile:
             raise unknown_name(f"action of {self.name}", action, ROBOT_ACTIONS)
 
 
-# The NAOqi 2.5 manual's tables, in degrees, for a head turned either way and for the left elbow.
+# The NAOqi 2.8 manual's tables, in degrees, for a head turned either way and for the left elbow.
 _HEAD_PITCH = (33.33, -40.5, 25.5), (61.6, -35.2, 20.9), (91.4, -35.1, 13.5), (119.5, -35.0, 13.5)
 _ELBOW_ROLL = (-60.0, -78.0, 0.0), (0.0, -89.5, 0.0), (99.5, -89.5, 0.0), (119.5, -83.0, 0.0)
 

@@ -23,6 +23,7 @@ from nodalong.runtime.interrupt import signals_call
 from nodalong.runtime.plan import Plan
 from nodalong.runtime.setup import Setup
 from nodalong.runtime.trial_recorder import TrialRecorder
+from nodalong.runtime.withholding import as_stored
 
 Watcher: TypeAlias = Callable[[int, Item], None]
 
@@ -88,7 +89,8 @@ class Loop:
                 part.take_pictures(plan.dialog._picture_files)
         self._feed.recorded = recording is not None
         if setup.broadcast and isinstance(clock := setup.rig.clock, RealTimeClock):
-            watchers = [setup.broadcast.watcher(clock.real_start + self._handover.since), *watchers]
+            sender = setup.broadcast.watcher(clock.real_start + self._handover.since)
+            watchers = [as_stored(sender, plan), *watchers]
         with ExitStack() as stack:
             if recording:
                 watchers = [

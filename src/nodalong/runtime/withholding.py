@@ -1,6 +1,7 @@
 """Keeping a person's words out of all that is stored, when `transcripts` is off."""
 
 import re
+from collections.abc import Callable
 from functools import cached_property
 
 from msgspec.structs import replace
@@ -134,3 +135,11 @@ class WordWithholder:
             for text in texts
             if text.count("{") <= 3  # More could take long to match.
         }
+
+
+def as_stored(watcher: Callable[[int, Item], None], plan: Plan) -> Callable[[int, Item], None]:
+    """Tell a watcher no more than the recording holds, since another program may store it."""
+    if plan.settings.transcripts:
+        return watcher
+    withholder = WordWithholder(plan)
+    return lambda tick, item: watcher(tick, withholder(item))

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from nodalong.behaviors.gestures.library import bundled_gestures, gesture
+from nodalong.core.actions import Gesture, Keyframe
 from nodalong.core.animation import Animation
 from nodalong.core.naoqi import _lacking_qi
 from nodalong.core.profile import PEPPER
@@ -129,6 +130,28 @@ def test_a_joint_that_is_far_from_its_path_comes_back_gently():
     joint = PEPPER.joints["RShoulderPitch"]
     offsets, goals = joined(sampled(Animation(PEPPER), "RShoulderPitch", 0, 0), 0, -1.43, joint)
     assert (offsets, goals) == ([pytest.approx(2)], [joint.rest])
+
+
+@pytest.mark.parametrize(
+    ("joint", "rows"),
+    [
+        ("HeadPitch", [(-119.5, -35.0, 13.5), (-91.4, -35.1, 13.5), (-61.6, -35.2, 20.9)]),
+        ("HeadPitch", [(-33.33, -40.5, 25.5), (33.33, -40.5, 25.5), (61.6, -35.2, 20.9)]),
+        ("HeadPitch", [(91.4, -35.1, 13.5), (119.5, -35.0, 13.5)]),
+        ("LElbowRoll", [(-119.5, -78, -0.5), (-60, -78, -0.5), (0, -89.5, -0.5)]),
+        ("LElbowRoll", [(99.5, -89.5, -0.5), (119.5, -83, -0.5)]),
+        ("RElbowRoll", [(-119.5, 0.5, 83), (-99.5, 0.5, 89.5), (0, 0.5, 89.5)]),
+        ("RElbowRoll", [(60, 0.5, 78), (119.5, 0.5, 78)]),
+    ],
+)
+def test_the_coupled_limits_are_those_of_the_2_8_manual(joint, rows):
+    """Each row has the other joint's angle, then this one's lowest and highest, in degrees."""
+    for other, *ends in rows:
+        for far, end in zip((-3, 3), ends, strict=True):
+            angles = {PEPPER.coupled[joint].by: math.radians(other), joint: far}
+            animation = Animation(PEPPER)
+            over = animation.play(0.0, Gesture("far", (Keyframe(2, angles),)), 1)
+            assert math.degrees(animation.angle(joint, over)) == pytest.approx(end, abs=0.02)
 
 
 def test_a_turned_head_looks_less_far_down():

@@ -39,6 +39,13 @@ def check_machine(out: Path) -> Iterator[Check]:
     yield _disk(out)
 
 
+def check_lsl() -> Check:
+    """It opens no stream, which a recorder would take for a trial's."""
+    if find_spec(_EXTRAS["lsl"]):
+        return Check("lsl", "ok", "installed. Its streams open with the first trial")
+    return Check("lsl", "fail", "the rig asks for it, but pylsl is missing", 'pip install ".[lsl]"')
+
+
 def _assets() -> Check:
     damaged = [wheel.folder.name for wheel in (*WHEELS, *SPEECH_WHEELS) if is_damaged(wheel)]
     if damaged := damaged + ["the packed mesh"] * is_pack_damaged():
