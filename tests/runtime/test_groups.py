@@ -11,6 +11,7 @@ from nodalong.core.actions import LookAt
 from nodalong.core.decisions import Command, LoggedRow
 from nodalong.core.inbox import OperatorInput
 from nodalong.core.percepts import Face, Heard, Observation, VoiceActivity
+from nodalong.reports.interaction import operator_rows
 from nodalong.reports.study.export import _export
 from nodalong.reports.transcript import transcript
 from nodalong.rigs.building import simulate
@@ -224,6 +225,18 @@ def test_the_wizards_buttons(tmp_path, inputs, said):
     assert trial.said == ["This painting was made long ago.", *said]
     assert trial.transcript.said[0].cut_off == (len(said) < 5)
     assert nodalong.replay(tmp_path / "a.mcap").identical
+
+
+def test_each_press_has_its_own_delay():
+    panel = PANEL | {"Left": {"look": "left"}, "Talk": TALK}
+    labels = {1: "Left", 3: "Talk", 3.5: "Aside", 4: "", 5: "Aside", 9: "Count", 12: "Skip"}
+    inputs = [(time, "press" if label else "cut", label) for time, label in labels.items()]
+    steps = [{"wait": 10}, "Now.", {"wait": 60}, {"say": "Inner.", "name": "inner"}]
+    trial = Trial(steps, person("a"), inputs=inputs, panel=panel, variables={"n": "0"})
+    rows = dict(zip(labels, operator_rows(trial.items), strict=True))
+    delays = {time: row["delay_s"] for time, row in rows.items() if row["delay_s"] is not None}
+    assert list(delays) == [3, 4, 5, 12] and max(delays.values()) < 0.2
+    assert rows[5]["reaction_s"] == pytest.approx(1, abs=0.15)  # From the line that was cut off.
 
 
 @pytest.mark.parametrize(

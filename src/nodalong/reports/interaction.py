@@ -21,6 +21,8 @@ Row = dict[str, object]
 ITEM_COLUMNS = ("row", "step", "time_s", *GivenAnswer.__struct_fields__)
 OPERATOR_COLUMNS = ("time_s", "input", "value", "reaction_s", "delay_s")
 _STUDY_COLUMNS = ("participant", "trial", "condition")
+_NOTICED = Say, Gesture, Show, Eyes
+_SILENT_STEP = re.compile(r"/\d+-(look|wait|set|count|log|voice)$")
 
 
 @dataclass
@@ -102,12 +104,17 @@ def operator_rows(events: Sequence[object]) -> list[Row]:
     """
     rows: list[Row] = []
     lines: set[int] = set()
+    screens: set[int] = set()
     used: set[int] = set()
+    pressed = _press_starts(events)
     last: float | None = None
     for index, event in enumerate(events):
         match event:
             case OperatorInput():
-                acted = _acted_on(event, events[index + 1 :], used)
+                if event.kind != "press":
+                    acted = _acted_on(event, events[index + 1 :], used)
+                else:
+                    acted = _button_acted(events, pressed.get(index), pressed.values())
                 waits = [(last, event.time), (event.time, acted)]
                 delays = [
                     None if a is None or b is None else round(max(b - a, 0), 3) for a, b in waits
@@ -116,33 +123,77 @@ def operator_rows(events: Sequence[object]) -> list[Row]:
                 rows.append(dict(zip(OPERATOR_COLUMNS, cells, strict=True)))
             case Command(action=Say()):
                 lines.add(event.action_id)
-            case Progress(status="done") if event.action_id in lines or event.result is not None:
+            case Command(action=Show()):
+                screens.add(event.action_id)
+            case Progress(status="done" | "cancelled") if event.action_id in lines:
+                last = event.time
+            case Progress(status="done", result=int()) if event.action_id in screens:
                 last = event.time
             case Cue() if event.start < event.time:  # The operator's own take no time.
-                last = event.start
+                last = max(last or 0.0, event.start)
             case Heard():
-                last = event.end or event.time
+                last = max(last or 0.0, event.end or event.time)
     return rows
 
 
+def _press_starts(events: Sequence[object]) -> dict[int, int]:
+    """For the index of each press, that of its button's start. A cut drops those that wait."""
+    starts: dict[int, int] = {}
+    waiting: list[tuple[int, str]] = []
+    for index, event in enumerate(events):
+        if isinstance(event, OperatorInput) and event.kind == "press":
+            waiting.append((index, f"panel/{event.value}"))
+        elif isinstance(event, OperatorInput) and event.kind == "cut":
+            waiting.clear()
+        elif isinstance(event, Step) and (own := [w for w in waiting if w[1] == event.path]):
+            waiting.remove(own[0])
+            starts[own[0][0]] = index
+    return starts
+
+
+def _button_acted(
+    events: Sequence[object], start: int | None, starts: Iterable[int]
+) -> float | None:
+    """What follows the next button's start, or a last step such as `wait`, is not its doing."""
+    if start is None:
+        return None
+    silent = False
+    for index in range(start + 1, min((s for s in starts if s > start), default=len(events))):
+        event = events[index]
+        if isinstance(event, Step) and not event.path.startswith("main"):
+            silent = bool(_SILENT_STEP.search(event.path))
+        elif isinstance(event, Command) and isinstance(event.action, _NOTICED):
+            return None if silent else _began(event, events[index:])
+    return None
+
+
+def _began(command: Command, later: Iterable[object]) -> float | None:
+    for event in later:
+        if (
+            isinstance(event, Progress)
+            and event.action_id == command.action_id
+            and not event.reason
+        ):
+            return event.time if event.status in ("running", "done") else None
+    return None
+
+
 def _acted_on(given: OperatorInput, later: Sequence[object], used: set[int]) -> float | None:
-    """`used` has the commands that earlier inputs led to."""
+    """`used` has the commands that earlier typed lines led to."""
     if given.kind == "stop":
         return given.time
     if given.kind == "cut":
         cuts = (e.time for e in later if isinstance(e, Progress) and e.status == "cancelled")
         return next((time for time in cuts if time < given.time + 2), None)
-    begun, action_id = given.kind != "press", None
-    for event in later:
-        if isinstance(event, Step):
-            begun |= event.path == f"panel/{given.value}"
-        elif isinstance(event, Command) and begun and action_id is None:
-            action = event.action
-            fits = given.kind != "say" or (isinstance(action, Say) and action.text == given.value)
-            fresh = event.action_id not in used or given.kind not in ("say", "press")
-            if fits and fresh and isinstance(action, Say | Gesture | Show | Eyes):
-                action_id = event.action_id
-                used.update([action_id] if given.kind in ("say", "press") else [])
-        elif isinstance(event, Progress) and event.action_id == action_id and not event.reason:
-            return event.time if event.status in ("running", "done") else None
+    for index, event in enumerate(later):
+        if isinstance(event, Command) and isinstance(action := event.action, _NOTICED):
+            if given.kind != "say":
+                return _began(event, later[index:])
+            if (
+                isinstance(action, Say)
+                and action.text == given.value
+                and event.action_id not in used
+            ):
+                used.add(event.action_id)
+                return _began(event, later[index:])
     return None
