@@ -61,7 +61,15 @@ def test_a_name_is_said_back_and_a_yes_is_not_one():
 
 @pytest.mark.parametrize(
     ("answers", "branch"),
-    [(["not coffee, tea please"], "tea"), (["water", "juice"], "unclear"), ([], "silence")],
+    [
+        (["not coffee, tea please"], "tea"),
+        (["tea, not the coffee"], "tea"),
+        (["I would rather have tea than coffee"], "tea"),
+        (["tea, because I don't like coffee"], "tea"),
+        (["anything but tea", "I don't think I would ever really want tea"], "unclear"),
+        (["water", "juice"], "unclear"),
+        ([], "silence"),
+    ],
 )
 def test_a_choice_is_picked_or_the_failure_is_named(answers, branch):
     words = {"tea": "tea", "coffee": "coffee"}

@@ -4,6 +4,7 @@ import math
 import re
 from functools import partial
 
+from nodalong.behaviors.dialog.cases import alternatives
 from nodalong.behaviors.dialog.listening import Turn
 from nodalong.behaviors.dialog.markup import unmarked
 from nodalong.behaviors.dialog.routine import StepBehaviour
@@ -11,7 +12,7 @@ from nodalong.behaviors.dialog.speech import Speaker
 from nodalong.behaviors.dialog.stage import Waiting
 from nodalong.behaviors.dialog.steps import AskOpenStep, AskStep
 from nodalong.behaviors.dialog.words import Vocabulary
-from nodalong.behaviors.turns.picking import name_in, number_in
+from nodalong.behaviors.turns.picking import name_in, number_in, preferred_in
 from nodalong.core.decisions import GivenAnswer
 
 _BRIEF = 5  # Words. In a longer answer, "repeat" is part of what they have to say.
@@ -91,7 +92,9 @@ class OpenAsker(Speaker):
             return number_in(words, language)
         if not self.step.words:
             return words
-        reading = self._choices.read(words)
+        listed = [self.stage.fill(word) for case in self.step.words for word in alternatives(case)]
+        parts = preferred_in(words, language, listed)
+        reading = next(filter(None, map(self._choices.read, parts)), None)
         clear = reading and reading.certainty != "doubtful" and reading.branch in self._branches
         return reading.branch if reading and clear else None
 

@@ -1,7 +1,7 @@
-"""Picking a name or a number out of what was said. Where there is doubt, nothing is picked."""
+"""Picking a name, a number or a choice out of what was said. In doubt, nothing is picked."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from nodalong.behaviors.turns.turn_end import HESITATIONS
 
@@ -22,12 +22,25 @@ _INTRODUCTIONS = {
     "tr": "adım|ismim/ben",
 }
 _GREETINGS = "hi hello hey oh ah well so okay ok just actually please thanks pepper robot hallo "
-_GREETINGS += "hola bonjour salut ciao merhaba"
+_GREETINGS += "hola bonjour salut ciao merhaba alright"
 _NOT_NAMES = (
     "a an the and but or i i'm i'd you it it's is am are was my your me not don't name what why "
     "who how that this here there sorry fine good great none nobody nothing secret private "
-    "rather say tell know going very really called from for to of in at too bye thank"
+    "rather say tell know going very really called from for to of in at too bye thank "
+    "whatever anything something hard difficult long tired busy guess pardon wait skip pass stop "
+    "next again go cool wow nice huh"
 )
+_ALSO_NAMES = ("An", "Go", "Long")
+_PARTICLES = "van von de der den da di del la al bin ter"
+_COURTESY = re.compile(
+    r"\b(?:(?:and )?(?:what's|what is) (?:yours|your name)|(?:and|(?:how|what) about) yours?\b"
+    r"|(?:and|(?:how|what) about) you(?=\W*$)|(?:it's )?(?:nice|pleased|good) to meet you(?: too)?"
+    r"|good (?:morning|afternoon|evening)|how are you"
+    r"|here(?=\W*$)|thank you|\w(?:-\w){2,})(?!\w)|\b(?:yes|yeah|sure|of course|well),",
+    re.IGNORECASE,
+)
+_OF_ANOTHER = re.compile(r"\b(?:your|his|her|their|its|\w+'s) name(?: is|'s)[^.,!?]*", re.I)
+_CORRECTION = re.compile(r".*\w[.,!?]+ (?:(?:no|sorry|wait|i mean),? )+(?=\w)", re.I | re.S)
 _TITLES = "mr mrs ms dr prof"
 _UNITS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
 _UNITS += "fifteen sixteen seventeen eighteen nineteen"
@@ -43,6 +56,28 @@ _SMALL = {  # Whisper writes larger numbers in digits.
     "nl": "nul één twee drie vier vijf zes zeven acht negen tien elf twaalf",
     "tr": "sıfır bir iki üç dört beş altı yedi sekiz dokuz on",
 }
+_NAUGHT = re.compile(
+    r"\b(?:none(?! of)|not (?:even )?(?:a single )?one(?=\W*$)|(?:you're|you are|this is) "
+    r"(?:the|my) (?:very )?first(?: one)?(?=\W*$)|^\W*never(?=\W*$)"
+    r"|(?:haven't|don't|didn't|never|not) (?:\w+ ){1,3}any(?=\W*$))"
+)
+_IN_NUMBERS = {"twice": "2", "half a dozen": "6", "a dozen": "12", "half a million": "500000"}
+# What holds a number and gives none, as in "one moment" and "on a scale of 1 to 10".
+_NO_COUNT = re.compile(
+    r"\b(?:one (?:moment|second|sec)(?=\s*(?:[.,!]|please|$))|scale (?:of|from) \w+ to \w+"
+    r"|(?:no|the|that|this|which|good|hard|tough|tricky|difficult|easy|first|last|next) one"
+    r"(?! (?:hundred|thousand|million)))\b"
+    r"|(?:n't|\bnot|\bnever) (?:\w+ ){1,2}one(?=\W*$)|(?<=\d) ?/ ?(?:5|7|10|100)\b"
+)
+_VAGUE = re.compile(r"\b(?:(?:less|fewer|more) than|dozen)\b|\d(?:k|'?s)\b")
+_REASON = re.compile(r"\b(?:because|since)\b.*", re.IGNORECASE | re.DOTALL)
+_PASSED_OVER = re.compile(r"\b(?:than|instead of)\b[^.,;!?]*", re.IGNORECASE)
+_WILLING = re.compile(r"\b(?:\w+n't|not) mind\b", re.IGNORECASE)
+_AGAINST = re.compile(
+    r"\b(?:\w+n't|not|never|hate|dislike|except|(?:any|every)\w+ but)\b"
+    r"(?:(?!\b(?:but|so)\b)[^.,;!?])*",
+    re.IGNORECASE,
+)
 _NUMBER_TOKEN = re.compile(r"(?<![\w.,])-?\d+(?:[.,]\d+)*|[^\W\d]+")
 
 
@@ -51,22 +86,44 @@ def name_in(text: str, language: str, other_words: Collection[str] = ()) -> str 
     if re.search("[\u3040-\u9fff]", text):  # With no spaces, a sentence would pass for one word.
         found = _UNSPACED_NAME.search(text)
         return found and (found[1] or found[2])
-    words = _NAME_WORD.findall(text.replace("’", "'"))
-    words = [word for word in words if word.casefold() not in HESITATIONS.split()]
+    text = _OF_ANOTHER.sub(" ", _COURTESY.sub(" ", text.replace("’", "'")))
     barred = {*_NOT_NAMES.split(), *other_words, *_ENGLISH, *_GREETINGS.split()}
+    corrected = _CORRECTION.sub("", text, count=1)
+    return _name_in(corrected, language, barred) or _name_in(text, language, barred)
+
+
+def _name_in(text: str, language: str, barred: set[str]) -> str | None:
+    words = [w for w in _NAME_WORD.findall(text) if w.casefold() not in HESITATIONS.split()]
     plain = [(at, word.casefold()) for at, word in enumerate(words) if word[0].isalpha()]
     sure, _, doubtful = _INTRODUCTIONS.get(language.partition("-")[0], "").partition("/")
     capitals = text != text.lower()  # Someone who types may leave them out.
     for phrases in filter(None, (sure, doubtful)):
-        for at in reversed(_ends_of(phrases.split("|"), plain)):  # A correction comes last.
-            name = _name_at(words[at:], barred)
-            if name and (phrases is sure or not capitals or name[0][0].isupper()):
-                return _written(name)
-    rest = [words[at] for at, word in plain if word not in _GREETINGS.split()]
-    alone = 0 < len(rest) <= _MOST_NAME_WORDS and not any(w.casefold() in barred for w in rest)
-    if alone and (len(rest) == 1 or not capitals or all(word[0].isupper() for word in rest)):
-        return _written(list(dict.fromkeys(rest)))
-    return None
+        unfit = barred - {w.casefold() for w in words if w in _ALSO_NAMES and phrases is sure}
+        found = (_name_at(words[at:], unfit) for at in _ends_of(phrases.split("|"), plain))
+        names = [n for n in found if n and (phrases is sure or not capitals or n[0][0].isupper())]
+        if names:  # "Call me Bob" comes last, but "I'm German" can come anywhere.
+            return _written(names[-1]) if phrases is sure else _fullest(names)
+    clauses = re.split("[.,!?]", re.sub(r"(?i)\b(mrs?|ms|dr|prof) \.", r"\1", " ".join(words)))
+    parts = [[w for w in c.split() if w.casefold() not in _GREETINGS.split()] for c in clauses]
+    rest = [word for part in parts for word in part]
+    if not rest or any(word.casefold() in barred for word in rest):
+        return None
+    if capitals and len(rest) > 1 and not all(w[0].isupper() or _is_particle(w) for w in rest):
+        return None
+    whole = list(dict.fromkeys(rest))
+    return (_fullest(parts) or _written(whole)) if len(whole) <= _MOST_NAME_WORDS else None
+
+
+def _fullest(names: Sequence[Sequence[str]]) -> str | None:
+    """The name that holds all the others, as in "Bond, James Bond"."""
+    longest = max(names, key=len)
+    return (
+        _written(list(dict.fromkeys(longest))) if all({*n} <= {*longest} for n in names) else None
+    )
+
+
+def _is_particle(word: str) -> bool:
+    return word in _PARTICLES.split()
 
 
 def _ends_of(phrases: Sequence[str], plain: list[tuple[int, str]]) -> list[int]:
@@ -84,20 +141,38 @@ def _name_at(words: Sequence[str], barred: Collection[str]) -> list[str]:
     for word in words[: _MOST_NAME_WORDS + 1]:
         if word == "." and name and name[-1].casefold() in _TITLES.split():
             continue
-        if not word[0].isalpha() or word.casefold() in barred or (name and not word[0].isupper()):
+        lower = name and not (word[0].isupper() or _is_particle(word))
+        if not word[0].isalpha() or word.casefold() in barred or lower:
             break
         name.append(word)
-    return name[:_MOST_NAME_WORDS]
+    while name and _is_particle(name[-1]) and len(name) > 1:
+        name.pop()
+    return name
 
 
 def _written(name: Sequence[str]) -> str:
-    return " ".join(word.title() if word.islower() else word for word in name)
+    return " ".join(
+        word.title() if word.islower() and not (at and _is_particle(word)) else word
+        for at, word in enumerate(name)
+    )
 
 
 def number_in(text: str, language: str) -> str | None:
     """The one number that was said, in digits. Two different ones give None."""
     code = language.partition("-")[0]
-    tokens = [t for t in _NUMBER_TOKEN.findall(text.casefold()) if t not in HESITATIONS.split()]
+    text = text.casefold().replace("’", "'")
+    if code == "en":
+        text = _NAUGHT.sub("zero", text)
+        for phrase, plain in _IN_NUMBERS.items():
+            text = re.sub(rf"\b{phrase}\b", plain, text)
+        text = _NO_COUNT.sub(" ", text)
+        if _VAGUE.search(text):
+            return None
+        if (corrected := _CORRECTION.sub("", text, count=1)) != text and (
+            number := number_in(corrected, code)
+        ):
+            return number
+    tokens = [t for t in _NUMBER_TOKEN.findall(text) if t not in HESITATIONS.split()]
     if len(tokens) == 1 and tokens[0] in (small := _SMALL.get(code, "").split()):
         return str(small.index(tokens[0]))
     if code == "en":
@@ -106,6 +181,28 @@ def number_in(text: str, language: str) -> str | None:
         found = [_digits(token, ",") for token in tokens if token[-1].isdecimal()]
     numbers = set(found)
     return None if len(numbers) != 1 or None in numbers else f"{numbers.pop():.12g}"
+
+
+def preferred_in(text: str, language: str, listed: Collection[str]) -> Iterator[str]:
+    """The text with a plain "not" for what is turned down, first without its reason.
+
+    "Home rather than work" names two choices, and "anywhere but home" names none.
+    A way of saying so is left alone if one of the `listed` phrases has it.
+    """
+    if language.partition("-")[0] == "en":
+        text = text.replace("’", "'")
+        for pattern in (_WILLING, _PASSED_OVER):
+            if not any(map(pattern.search, listed)):
+                text = pattern.sub("", text)
+        if not any(map(_AGAINST.search, listed)):
+            text = _AGAINST.sub(lambda clause: _negated(clause[0], listed), text)
+        yield _REASON.sub("", text)
+    yield text
+
+
+def _negated(clause: str, listed: Collection[str]) -> str:
+    named = (p for p in listed if re.search(rf"\b{re.escape(p)}\b", clause, re.IGNORECASE))
+    return "not " + " not ".join(named)
 
 
 def _digits(token: str, point: str) -> float | None:
@@ -125,9 +222,8 @@ def _english(tokens: Sequence[str]) -> list[float | None]:
         before = tokens[max(at - 2, 0) : at]
         value, end = _english_at(tokens, at)
         if end > at and before != ["out", "of"] and before[-1:] != ["not"]:
-            pronoun = tokens[at:end] == ["one"] and {"no", "the", "that", "this"} & {*before[-1:]}
             negative = before[-1:] in (["minus"], ["negative"])
-            found += [] if pronoun else [-value if value and negative else value]
+            found.append(-value if value and negative else value)
         at = max(end, at + 1)
     return found
 
