@@ -20,6 +20,7 @@ from tests.hardware.listening import PATIENCE
 KEY = "sk-not-a-real-key"
 HELLO = Generate((("user", "Hi"),), 20)
 STREAM = "text/event-stream"
+CUT_OFF = b'data: {"choices": [{"finish_reason": "length"}]}\n'
 
 
 def events(*pieces):
@@ -99,6 +100,7 @@ def test_choices_become_a_schema_and_an_unstreamed_answer_is_taken(server):
         ((200, STREAM, b'data: {"error": "overloaded"}\n'), "malformed"),
         ((200, STREAM, b'data: {"choices": [{"delta": {"content": 5}}]}\n'), "malformed"),
         ((200, STREAM, events("It broke")), "malformed"),
+        ((200, STREAM, events("And I"), CUT_OFF, b"data: [DONE]\n"), "malformed"),
     ],
 )
 def test_a_bad_answer_is_named_without_the_key(server, answer, name):
@@ -106,6 +108,16 @@ def test_a_bad_answer_is_named_without_the_key(server, answer, name):
     report = ask(server.url)[1]()
     assert (report.status, report.reason.partition(":")[0]) == ("failed", name)
     assert KEY not in repr(report) and len(server.requests) == 1
+
+
+def test_events_without_text_are_passed_over(server):
+    server.answer = 200, STREAM, b'data:\n\ndata: {"usage": {}}\n', events("Hi"), b"data: [DONE]\n"
+    assert ((report := ask(server.url)[1]()).status, report.result) == ("done", "Hi")
+
+
+def test_the_doctor_takes_a_greeting_that_its_own_limit_cut_off(server):
+    server.answer = 200, STREAM, events("Hello, and"), CUT_OFF
+    assert LanguageModelEntry(url=server.url).client().complete(HELLO, PATIENCE) == "Hello, and"
 
 
 def test_a_request_that_hangs_can_be_cancelled(server):

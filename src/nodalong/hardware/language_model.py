@@ -26,6 +26,10 @@ class ModelFailure(Exception):
     """Its message begins with one of `MODEL_FAILURES`. It never quotes the server or the key."""
 
 
+class ReplyCutOff(ModelFailure):
+    """The server stopped at its limit, perhaps in the middle of a sentence."""
+
+
 def endpoint(url: str) -> str:
     """A server's address, which studies store, so it may hold no secret."""
     try:
@@ -80,8 +84,12 @@ class LanguageModelClient:
             self.cancel(action_id)
 
     def complete(self, action: Generate, timeout: float) -> str:
-        """Wait for the whole text."""
-        return "".join(self._pieces(action, self._connection(timeout)))
+        """Wait for the text, as far as `max_tokens` lets it go."""
+        text = ""
+        with suppress(ReplyCutOff):
+            for piece in self._pieces(action, self._connection(timeout)):
+                text += piece
+        return text
 
     def _connection(self, timeout: float = _TIMEOUT_S) -> http.client.HTTPConnection:
         secure = self._url.scheme == "https"
@@ -151,10 +159,16 @@ class LanguageModelClient:
         return {key: value for key, value in {**body, **self._options}.items() if value is not None}
 
 
+def _content(choice: dict[str, Any], part: str) -> Iterator[str]:
+    yield (choice.get(part) or {}).get("content") or ""
+    if choice.get("finish_reason") in ("length", "content_filter"):
+        raise ReplyCutOff(f"malformed: the server cut its reply off ({choice['finish_reason']})")
+
+
 def _pieces_in(response: http.client.HTTPResponse) -> Iterator[str]:
     """A server may also answer all at once."""
     if "event-stream" not in response.getheader("Content-Type", ""):
-        yield json.loads(response.read(_MOST_BYTES))["choices"][0]["message"]["content"] or ""
+        yield from _content(json.loads(response.read(_MOST_BYTES))["choices"][0], "message")
         return
     left, finished = _MOST_BYTES, False
     while left > 0 and (line := response.readline(left)):
@@ -162,8 +176,9 @@ def _pieces_in(response: http.client.HTTPResponse) -> Iterator[str]:
         field, _, data = line.strip().partition(b":")
         if field == b"data" and data.strip() == b"[DONE]":
             return
-        for choice in json.loads(data)["choices"][:1] if field == b"data" else ():
+        chunk = json.loads(data) if field == b"data" and data.strip() else {"choices": []}
+        for choice in chunk.get("choices", [])[:1] if "usage" in chunk else chunk["choices"][:1]:
             finished |= bool(choice.get("finish_reason"))
-            yield (choice.get("delta") or {}).get("content") or ""
+            yield from _content(choice, "delta")
     if not finished:
         raise ModelFailure("malformed: the server's reply broke off")
