@@ -11,7 +11,6 @@ from nodalong.behaviors.dialog.loading import load_dialog
 from nodalong.behaviors.dialog.survey import model_steps, needs_free_speech
 from nodalong.behaviors.interpreter import InterpreterSettings
 from nodalong.core.errors import InputError
-from nodalong.core.inbox import OperatorInput
 from nodalong.files.yaml import validated
 from nodalong.hardware.keyboard import APPROVAL_HELP, HELP, take_keys
 from nodalong.perception.appraisal import EmotionEstimator
@@ -97,8 +96,6 @@ class RunConfiguration:
         kinds, steps = [s.kind for s in self.rig.sensors.values()], model_steps(self.plan.dialog)
         if steps and not self.rig.language_model:
             log.warning("warning: the rig has no `language_model`, so the robot says its fallbacks")
-        if self.rig.recogniser and kinds and all(kind.endswith("microphone") for kind in kinds):
-            setup.inbox.put(OperatorInput(0.0, "cue", "arrive"))  # Nothing could see them come.
         if approving := any(getattr(step, "approve", False) for step in steps):
             log.info(APPROVAL_HELP)
         if not kinds:

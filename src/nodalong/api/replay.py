@@ -18,9 +18,8 @@ from nodalong.perception.recognisers import load_recogniser, recogniser_class
 from nodalong.records.recording.reader import Recording
 from nodalong.runtime.replay import Difference, compare
 from nodalong.runtime.settings import Settings, amended
-from nodalong.runtime.transcript import Line, SeenCue, Transcript, Utterance
+from nodalong.runtime.transcript import Line, SeenCue, Utterance
 from nodalong.runtime.trial_recorder import plan_of
-from nodalong.runtime.withholding import WITHHELD
 from nodalong.sim.pepper.robot import SimulatedPepper
 
 log = logging.getLogger(__name__)
@@ -61,8 +60,6 @@ def replay(
             f"{recording} holds no images to perceive. A live run keeps them only with "
             "--keep-media, and a simulation only at the sensors fidelity."
         )
-    if opened.header.settings.get("transcripts") is False and _has_words(opened):
-        raise InputError(f"{recording} cannot be replayed, since `transcripts` was off")
     plan = plan_of(opened, load_dialog(dialog) if dialog else None)
     if settings:
         plan = dataclasses.replace(
@@ -84,13 +81,6 @@ def replay(
         found.replayed.cues,
         found.replayed.said,
     )
-
-
-def _has_words(recording: Recording) -> bool:
-    transcript = Transcript()
-    for tick, item in recording.entries():
-        transcript(tick, item)
-    return any(WITHHELD in line.text for line in transcript.lines)
 
 
 def _appraiser(recording: Recording, model: Path | str | None) -> EmotionEstimator | None:

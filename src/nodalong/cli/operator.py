@@ -120,7 +120,15 @@ def tell_take(take: "Take") -> None:
     tell(f"{take.slot.name} {take.slot.condition}".strip() + f": {take.result}")
 
 
+def needs_approval(visit: "Visit") -> bool:
+    from nodalong.behaviors.dialog.survey import model_steps
+
+    steps = (step for dialog in visit.study.dialogs.values() for step in model_steps(dialog))
+    return any(getattr(step, "approve", False) for step in steps)
+
+
 def _run(visit: "Visit", slot: "Slot") -> None:
+    from nodalong.cli.approval import approving
     from nodalong.runtime.transcript import Transcript
 
     if not visit.study.plan(slot, 0, {}).dialog.steps:
@@ -134,7 +142,9 @@ def _run(visit: "Visit", slot: "Slot") -> None:
     tell("Recording. Ctrl-C stops the trial.")
     # The participant may see this screen, so a guess that is withheld stays off it too.
     transcript = Transcript(lambda line: None if line.who == "emotion" else tell(str(line)))
-    tell_take(visit.run_next([transcript]))
+    with approving(visit) as approver:
+        take = visit.run_next([transcript, *[approver] * needs_approval(visit)])
+    tell_take(take)
 
 
 def _obey(visit: "Visit", key: str, slot: "Slot | None") -> None:

@@ -1,6 +1,9 @@
 """Playing the person from the keyboard."""
 
+import select
+import sys
 import threading
+import time
 from collections.abc import Iterable
 
 from nodalong.core.clock import Clock
@@ -40,12 +43,29 @@ def take_keys(lines: Iterable[str], clock: Clock, inbox: Inbox, arrives: bool = 
     clock.timeout(0.1).callbacks.append(lambda _: reader.start())
 
 
-def _input_for(typed: str, time: float) -> OperatorInput:
+def typed_line(wait: float = 0.0) -> str | None:
+    """A line from the terminal, if one comes in time. No reader stays behind to take the next."""
+    if sys.platform == "win32":
+        import msvcrt
+
+        until = time.monotonic() + wait
+        while not msvcrt.kbhit() and time.monotonic() < until:
+            time.sleep(0.05)
+        return msvcrt.getwche() if msvcrt.kbhit() else None
+    ready, _, _ = select.select([sys.stdin], [], [], wait)
+    return (sys.stdin.readline() or None) if ready else None
+
+
+def verdict_in(typed: str, now: float) -> OperatorInput | None:
+    if typed.strip() not in ("+", "-"):
+        return None
+    return OperatorInput(now, "approve" if "+" in typed else "reject")
+
+
+def _input_for(typed: str, now: float) -> OperatorInput:
     name = typed.casefold().replace(" ", "_")
     if name == "q":
-        return OperatorInput(time, "stop")
-    if name in ("+", "-"):
-        return OperatorInput(time, "approve" if name == "+" else "reject")
+        return OperatorInput(now, "stop")
     if name in KEYS or name in CUE_KINDS:
-        return OperatorInput(time, "cue", KEYS.get(name, name))
-    return OperatorInput(time, "words", typed)
+        return OperatorInput(now, "cue", KEYS.get(name, name))
+    return verdict_in(typed, now) or OperatorInput(now, "words", typed)

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from nodalong.core.clock import Clock, RealTimeClock
 from nodalong.core.errors import InputError
 from nodalong.core.geometry import Camera, Pose
+from nodalong.core.inbox import OperatorInput
 from nodalong.core.profile import RobotProfile
 from nodalong.core.rig import Positioned, Rig, Robot, Sensor, device_of
 from nodalong.core.samples import AudioBlock, ColorFrame
@@ -101,6 +102,8 @@ def build(
             may_repeat=[name for name, entry in rig.sensors.items() if entry.may_repeat],
         )
         opened.pop_all()
+    if rig.recogniser and {s.kind.endswith("microphone") for s in rig.sensors.values()} == {True}:
+        setup.inbox.put(OperatorInput(0.0, "cue", "arrive"))  # Nothing could see them come.
     return setup
 
 

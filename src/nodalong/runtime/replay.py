@@ -12,6 +12,7 @@ from nodalong.core.actions import Progress, is_loss
 from nodalong.core.clock import Clock
 from nodalong.core.cues import CueEnd
 from nodalong.core.decisions import Attribution, Cancel, Command, Decision
+from nodalong.core.errors import InputError
 from nodalong.core.inbox import Input
 from nodalong.core.percepts import (
     Body,
@@ -121,6 +122,11 @@ def compare(
 
     `robot` is a simulated one of the recording's profile.
     """
+    if recording.header.settings.get("transcripts") is False:
+        raise InputError(
+            f"{recording.path} cannot be replayed, since `transcripts` was off. The words and "
+            "reasons that its decisions rested on were not stored."
+        )
     comparison, replayed = ReplayComparison(), ReplayRobot(robot)
     listening: list[Watcher] = [comparison.replayed, *watchers]
     decided: list[Decision] = []

@@ -14,7 +14,7 @@ from nodalong.core.handles import Handle
 
 GENERATED = "generated"
 _LAST_WORD = " This is your last line in this conversation, so ask no question."
-_APPROVAL_S = 20.0
+APPROVAL_S = 20.0
 
 
 def reply(routine: StepBehaviour, step: ReplyStep) -> Waiting[None]:
@@ -130,7 +130,7 @@ class GeneratedSpeaker(Speaker):
     def _approved(self, lines: list[str]) -> Waiting[tuple[str, str]]:
         stage, asked = self.stage, self.stage.now
         stage.note(self.routine.name, f'{AWAITING_APPROVAL}"{" ".join(lines)}"')
-        while stage.now < asked + _APPROVAL_S:
+        while stage.now < asked + APPROVAL_S:
             yield stage.now
             verdict = stage.situation.speaker.verdict
             if verdict and verdict.time > asked:
@@ -139,7 +139,7 @@ class GeneratedSpeaker(Speaker):
                 for sentence in lines:
                     yield from self._say(sentence)
                 return GENERATED, ""
-        return "unapproved", f"unapproved: the operator did not answer in {_APPROVAL_S:g} s"
+        return "unapproved", f"unapproved: the operator did not answer in {APPROVAL_S:g} s"
 
     def _say(self, sentence: str) -> Waiting[None]:
         self._said.append(sentence)

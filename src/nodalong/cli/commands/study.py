@@ -112,6 +112,8 @@ def run(
             tell("The rig is simulated, so these trials never count beside real ones.")
         elif not (attended or unattended):
             raise InputError("there is no terminal for the operator. Use one, or add --unattended.")
+        elif unattended and operator.needs_approval(visit):
+            raise InputError("`approve: true` needs an operator, so leave --unattended out")
         for trial in redo or ():
             visit.redo(trial, reason)
         for trial in skip or ():
