@@ -9,6 +9,7 @@ noise added. DATA holds `buhmap-head-gestures`, `courtroom-speakers`, `headset-g
 
 import argparse
 from collections import Counter
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -37,7 +38,8 @@ REFUSALS = (
     "I don't think that's okay",
     "Please don't",
 )
-WORDS_LAG = 0.4
+STRICT = Dialog(steps=[ASK | {"strict": True}])
+WORDS_LAG, VOICE_LAG = 0.4, 0.3
 
 
 class Result(NamedTuple):
@@ -128,7 +130,10 @@ def refusing(words, talking, bob_deg, ears):
         if ears == "transcribed":
             visit.sounds += [VoiceActivity(start, None, True), VoiceActivity(end, None, False)]
             visit.sounds.append(Heard(end + WORDS_LAG, None, words, 1.0, start, end))
-        elif ears == "spotted":
+        if ears == "spotted, with voice activity":  # As Pepper's, which is taken to be late.
+            edges = (start + VOICE_LAG, True), (end + VOICE_LAG, False)
+            visit.sounds += [VoiceActivity(time, None, speaking) for time, speaking in edges]
+        if ears.startswith("spotted"):
             padded = f" {words.lower().replace(',', '')} "
             if found := [word for word in visit.vocabulary if f" {word} " in padded]:
                 visit.sounds.append(Heard(end + WORDS_LAG, None, max(found, key=len)))
@@ -185,17 +190,34 @@ def answering(sets, trials):
 
 
 def saying_no(sets, trials):
-    for ears in "transcribed", "spotted", "not heard":
+    kinds = "transcribed", "spotted, with voice activity", "spotted", "not heard"
+    for strict, ears in product((False, True), kinds):
         rng, results = stream(0, "no"), []
         for i in range(trials):
             bob = rng.uniform(3, 8) * (i % 4 > 0)
             respond = refusing(rng.choice(REFUSALS), stretch(sets["talking"], rng), bob, ears)
-            results.append(Visit(DIALOGS[i % 3 == 0], None, stream(i, "no"), respond).run())
+            dialog = STRICT if strict else DIALOGS[i % 3 == 0]
+            results.append(Visit(dialog, None, stream(i, "no"), respond).run())
         print(
-            f"A spoken no, {ears}: yes {share(results, lambda r: r.answer == 'yes')}, "
+            f"A spoken no, {ears}{', strict' * strict}: "
+            f"yes {share(results, lambda r: r.answer == 'yes')}, "
             f"no {share(results, lambda r: r.answer == 'no')}, "
             f"checked {share(results, lambda r: r.checked)}"
         )
+
+
+def speaking_alone(sets, trials):
+    """One short word, which real lips often hardly show."""
+    rng, results = stream(0, "alone"), []
+    for i in range(trials):
+        word = ("yes", "no")[i % 2]
+        respond = refusing(word, stretch(sets["talking"], rng), 0, "transcribed")
+        result = Visit(DIALOGS[1], None, stream(i, "alone"), respond).run()
+        results.append(result._replace(answer=result.answer == word))
+    print(
+        f"One word from someone alone: right {share(results, lambda r: r.answer)}, "
+        f"checked {share(results, lambda r: r.checked)}"
+    )
 
 
 def interrupting(sets, trials):
@@ -239,7 +261,10 @@ def load(data, set_aside):
     }
 
 
-MEASURES = {each.__name__: each for each in (not_answering, answering, saying_no, interrupting)}
+MEASURES = {
+    each.__name__: each
+    for each in (not_answering, answering, saying_no, speaking_alone, interrupting)
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -80,6 +80,39 @@ def test_every_listed_word_gives_its_own_answer(language):
     assert set(phrases.negation) <= set(vocabulary(language).words)
 
 
+@pytest.mark.parametrize(
+    ("language", "said"),
+    [
+        ("en", "Absolutely unacceptable|Definitely over my dead body|Okay, turn it off|Okay bye"),
+        ("en", "Yes, on one condition|Okay, as long as you blur it|That's fine, I'll pass"),
+        ("de", "Natürlich ausgeschlossen|Ich bin ja dagegen|Ja, solange es anonym bleibt"),
+        ("es", "Vale, otro día|Sí, siempre que sea anónimo"),
+        ("fr", "Absolument hors de question|Absolument impossible|Oui, à condition de flouter"),
+        ("ja", "もちろん無理です|うんざり|そうですが"),
+        ("tr", "Kabul etmem|Kabul etmiyoruz|Tamam kaydetme|Doğru bulmuyorum"),
+        ("zh", "我反对|好尴尬|我是拒绝的"),
+    ],
+)
+def test_a_refusal_or_a_condition_with_a_word_for_yes_in_it_is_never_a_yes(language, said):
+    readings = {each: vocabulary(language).read(each) for each in said.split("|")}
+    assert [s for s, read in readings.items() if read in (("yes", "sure"), ("yes", "likely"))] == []
+
+
+def test_consent_needs_every_word_to_be_understood():
+    def read(said, **keys):
+        step = AskStep.of("May I record you?", **keys)
+        return Vocabulary(step, phrases_in("en", Phrases()), "en").read(said).certainty
+
+    assert read("Yes, when pigs fly") == "sure" and read("Sure, when pigs fly") == "likely"
+    assert read("Yes, when pigs fly", strict=True) == "doubtful"
+    assert read("Sure you can record me") == read("Yes, record me", strict=True) == "sure"
+
+
+def test_stop_puts_no_condition_on_a_yes_if_the_question_was_about_stopping():
+    read = Vocabulary(AskStep.of("Shall I stop?"), phrases_in("en", Phrases()), "en").read
+    assert (read("Yes, stop"), read("Yes, later")) == (("yes", "sure"), ("yes", "doubtful"))
+
+
 def test_a_word_spotted_in_longer_speech_is_doubted():
     read = vocabulary().read
     assert read("correct", seconds=0.7) == ("yes", "sure")

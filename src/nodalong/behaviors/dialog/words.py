@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable
 from functools import lru_cache
+from itertools import accumulate, compress
 from typing import Literal, NamedTuple, TypeAlias
 
 from nodalong.behaviors.dialog.cases import alternatives
@@ -35,6 +36,7 @@ class _Term(NamedTuple):
 
     kind: str  # One of a language's kinds of wording, or own, pause or unknown.
     branch: str = ""
+    asked: bool = False  # The question has this word too, as in "Yes, you may record me".
 
 
 class Vocabulary:
@@ -54,7 +56,8 @@ class Vocabulary:
         listed = [word for kind in kinds if kind in heeded for word in getattr(phrases, kind)]
         self.words = tuple(dict.fromkeys([*listed, *own]))
         self._given = {kind: getattr(phrases, kind) for kind in kinds}
-        self._own, self._language = own, language
+        self._own, self._language, self._strict = own, language, step.strict
+        self._asked = {token for line in step.ask for token in _tokens(fill(line))}
 
     def read(self, heard: str, seconds: float | None = None) -> Reading | None:
         """The answer in an utterance that took `seconds`, if that is known.
@@ -64,6 +67,8 @@ class Vocabulary:
         terms = self._terms(heard)
         partial = len(terms) == 1 and seconds is not None and seconds > _longest(heard)
         reading = _own_answer(terms) or _yes_or_no(terms, partial, is_question(heard))
+        if reading and reading.branch == "yes" and reading.certainty != "doubtful":
+            reading = reading._replace(certainty=_beside_unknown(terms, self._strict) or reading[1])
         return reading if reading and reading.branch in {"confused", *self._wanted} else None
 
     def _terms(self, heard: str) -> list[_Term]:
@@ -76,10 +81,14 @@ class Vocabulary:
             for at in range(len(tokens) - length + 1):
                 term = lexicon.get(tokens[at : at + length])
                 if term and all(free[at : at + length]):
+                    if term.kind == "halt":
+                        asked = self._asked.issuperset(tokens[at : at + length])
+                        term = _Term("filler" if asked else "hedge")
                     found[at], free[at : at + length] = term, [False] * length
         for at, token in enumerate(tokens):
             if free[at]:
-                found[at] = _Term("pause" if token in _PAUSES else "unknown")
+                kind = "pause" if token in _PAUSES else "unknown"
+                found[at] = _Term(kind, asked=token in self._asked)
         return [found[at] for at in sorted(found)]
 
 
@@ -88,7 +97,8 @@ def _lexicon(
     language: str, given: tuple[tuple[str, tuple[str, ...]], ...], own: tuple[tuple[str, str], ...]
 ) -> dict[tuple[str, ...], _Term]:
     """Where a phrase is of two kinds, the later one holds."""
-    lexicon = {_tokens(w): _Term(k) for k in ("filler", "hedge") for w in built_in(language, k)}
+    unheeded = "filler", "hedge", "halt"
+    lexicon = {_tokens(word): _Term(kind) for kind in unheeded for word in built_in(language, kind)}
     assents = built_in(language, "assent")
     for kind, words in given:
         lexicon |= {
@@ -125,6 +135,25 @@ def _opens(terms: list[_Term], *kinds: str) -> bool:
     """Whether such a term comes first, and little follows that is not understood."""
     first = next((term for term in terms if term.kind not in ("filler", "pause")), None)
     return first is not None and first.kind in kinds and _count(terms, "unknown") <= FEW_WORDS
+
+
+def _beside_unknown(terms: list[_Term], strict: bool) -> Certainty | None:
+    """What a yes is worth at most, given that a word which is not understood may undo it.
+
+    "Absolutely" agrees only until "unacceptable" follows, and "okay" opens any kind of reply.
+    """
+    strange = [term.kind == "unknown" and not term.asked for term in terms]
+    if not any(strange):
+        return None
+    if strict:
+        return "doubtful"
+    if _count(terms, "yes"):
+        return None
+    clauses = list(accumulate(term.kind == "pause" for term in terms))
+    assenting = {
+        clause for clause, term in zip(clauses, terms, strict=True) if term.kind == "assent"
+    }
+    return "likely" if assenting - set(compress(clauses, strange)) else "doubtful"
 
 
 def _own_answer(terms: list[_Term]) -> Reading | None:
