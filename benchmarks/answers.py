@@ -206,6 +206,19 @@ def saying_no(sets, trials):
         )
 
 
+def consenting(sets, trials):
+    nods = [track for track in sets["acted"] if track.label == "nod"]
+    for size, rate in (1, 30), (0.4, 15):
+        results = [
+            Visit(STRICT, None, stream(i, "strict"), playing(clip.rows, size), rate).run()
+            for i, clip in enumerate(nods)
+        ]
+        print(
+            f"{len(nods)} real nods at {size} of the size and {rate} frames/s, strict:",
+            f"yes {share(results, lambda r: r.answer == 'yes')}",
+        )
+
+
 def speaking_alone(sets, trials):
     """One short word, which real lips often hardly show."""
     rng, results = stream(0, "alone"), []
@@ -263,7 +276,7 @@ def load(data, set_aside):
 
 MEASURES = {
     each.__name__: each
-    for each in (not_answering, answering, saying_no, speaking_alone, interrupting)
+    for each in (not_answering, answering, saying_no, consenting, speaking_alone, interrupting)
 }
 
 if __name__ == "__main__":

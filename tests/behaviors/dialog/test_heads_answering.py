@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from benchmarks.answers import ASK, DIALOGS, STORY, Visit, playing
+from benchmarks.answers import ASK, DIALOGS, STORY, STRICT, Visit, playing, refusing
 from nodalong.behaviors.dialog.dialog import Dialog
 from tests.behaviors.interpreter.heads import dips, held, still, waves
 
@@ -65,6 +65,27 @@ def test_a_strict_question_needs_the_nod_twice():
         moving(1, pitch=dips(0, 10, 0.45, 2)), dialog=Dialog(steps=[ASK | {"strict": True}])
     )
     assert (result.answer, result.said) == ("yes", [ASK["ask"], CHECK, ASK["ask"]])
+
+
+def test_one_small_dip_is_no_consent_since_an_unheard_no_looks_the_same():
+    dip = moving(0.7, pitch=dips(0, 7, 0.5))
+    assert (visit(dip).answer, visit(dip, dialog=STRICT).answer) == ("yes", "completed")
+
+
+def with_still_lips(word, dialog=DIALOGS[1], head=still):
+    respond = refusing(word, moving(1, yaw=head), 0, "transcribed")
+    return Visit(dialog, None, np.random.default_rng(0), respond).run()
+
+
+@pytest.mark.parametrize("word", ["yes", "no"])
+def test_someone_alone_is_believed_the_second_time_though_their_lips_seem_still(word):
+    result = with_still_lips(word)
+    assert result.answer == word and "I could not tell who said that." in result.said
+
+
+def test_consent_must_be_seen_to_be_their_own():
+    assert with_still_lips("yes", STRICT).answer == "completed"
+    assert with_still_lips("no", STRICT).answer == "no"
 
 
 def apologies(motion, seed=0):

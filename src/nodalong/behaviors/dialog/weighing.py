@@ -89,6 +89,7 @@ class AnswerWeigher:
         self._may_open = math.inf  # From here to `opens`, a nod may be backchannel, so is checked.
         self._first: _Movement | None = None  # The one that is being checked.
         self._unheard = False  # Whether it came with speech that gave no words.
+        self._signs: set[str] = set()  # The branches of unplaced words, and of likely gestures.
         self._ends: list[float] = []  # Of each time that the question was put.
         self._stage, self._wanted, self._vocabulary = stage, wanted, vocabulary
         self._strict = strict
@@ -116,6 +117,7 @@ class AnswerWeigher:
         """Weigh only what follows, and give the wordings with which to lead up to the question."""
         first = next((each for each in self._movements if each.meaning is answer.source), None)
         unheard = first is not None and self._may_be_a_bob(first)
+        self._signs |= self._gestured()
         self.ask_again()
         self.checking, self._first, self._unheard = answer, first, unheard
         self._movements.clear()
@@ -148,8 +150,11 @@ class AnswerWeigher:
         audible = heard.confidence >= AUDIBLE
         reading = self._vocabulary.read(heard.words, seconds) if audible else None
         if reading and heard.person is None and not self._anyone_will_do():
-            # It is asked again, and then only an answer that is seen to be theirs will do.
-            reading = None if self.checking else reading._replace(certainty="doubtful")
+            self._signs.add(reading.branch)
+            if not self.checking:
+                reading = reading._replace(certainty="doubtful")
+            elif not self._must_be_theirs(reading):
+                reading = None
         start = heard.time - USUAL_SPEECH if start is None else start
         self._utterances.append(_Utterance(start, heard, reading))
 
@@ -217,6 +222,21 @@ class AnswerWeigher:
         all_of_party = bool(situation.party) and all(other.engaged for other in situation.others)
         return self._stage.focus.open_floor and all_of_party
 
+    def _must_be_theirs(self, reading: Reading) -> bool:
+        """Real lips often hide a short word. It is enough that it came twice with nobody else near.
+
+        Any sign of another answer rules that out, and consent must be seen to be theirs.
+        """
+        situation = self._stage.situation
+        if situation.others or (self._strict and reading.branch != "no"):
+            return False
+        again = self.checking is not None and self.checking.branch == reading.branch
+        return again and self._signs | self._gestured() == {reading.branch}
+
+    def _gestured(self) -> set[str]:
+        likely = (each for each in self._movements if each.odds >= CHECK and self._counts(each))
+        return {each.answer.branch for each in likely}
+
     def _counts(self, movement: _Movement) -> bool:
         """Whether it came in time to be checked at least, or went on well past the question."""
         answer = movement.answer
@@ -266,6 +286,8 @@ class AnswerWeigher:
         answer, clarity = movement.answer, movement.clarity
         if answer.branch != "yes":
             return False
+        if self._strict and self.checking and clarity.vigour_deg < BOB and not clarity.repeated:
+            return True  # Speech may be neither heard nor seen, and must not pass for consent.
         spoke, stirred = self._spoke(movement), clarity.lips == "stirring"
         if self._unheard:  # They were asked to answer by head alone.
             return spoke or stirred or not clarity.settled
