@@ -81,8 +81,8 @@ _LANGUAGES = {
         "|nicht ganz sicher|unsicher|keine ahnung|eventuell|jein|na ja|naja|kommt darauf an"
         "|mal sehen|wahrscheinlich",
         "negation": "nicht|kein|keine|keinen|nie|niemals|kaum",
-        "hedge": "aber|wenn|falls|nur|außer|warte|moment|stopp|später|nichts|ohne|was|warum|solange|sofern"
-        "|dagegen|tschüss",
+        "hedge": "aber|wenn|falls|nur|außer|warte|moment|stopp|später|nichts|ohne|was|warum"
+        "|solange|sofern|dagegen|tschüss",
         "filler": "ach|äh|ähm|oh|also|na|ich|bin|das|ist|es|bitte|danke|sehr|ganz|schon|doch|mir"
         "|alles|damit|gut|sie|du|dürfen|darfst|können|kannst",
     },
@@ -186,8 +186,8 @@ _LANGUAGES = {
         "doubt": "misschien|weet niet|weet ik niet|weet het niet|niet zeker|niet zo zeker"
         "|geen idee|hangt ervan af|twijfel|wellicht",
         "negation": "niet|geen|nooit|nauwelijks",
-        "hedge": "maar|als|tenzij|alleen|behalve|wacht|stop|later|niets|zonder|wat|waarom|zolang|mits"
-        "|doei",
+        "hedge": "maar|als|tenzij|alleen|behalve|wacht|stop|later|niets|zonder|wat|waarom|zolang"
+        "|mits|doei",
         "filler": "eh|oh|nou|ik|ben|dat|het|is|hoor|heel|helemaal|alstublieft|bedankt|dank je",
     },
     "tr": {
@@ -217,8 +217,8 @@ _LANGUAGES = {
         "unheard": "请只用点头或摇头来回答。",
         "yes": "是的|对的|好的|没问题|没错|没关系|不介意|为什么不",
         "assent": "是|对|好|可以|行|当然|同意|愿意",
-        "no": "不|不是|不对|不好|不行|不可以|不要|不用|不同意|不愿意|不想|没有|当然不|算了|错|反对|拒绝"
-        "|不太好|不太愿意|不太可以",
+        "no": "不|不是|不对|不好|不行|不可以|不要|不用|不同意|不愿意|不想|没有|当然不|算了|错"
+        "|反对|拒绝|不太好|不太愿意|不太可以",
         "confused": "再说一遍|没听清|没听懂|不明白|什么",
         "doubt": "不知道|不确定|不太确定|不一定|不好说|不清楚|也许|可能|大概|好像|或许|看情况",
         "negation": "没|别",

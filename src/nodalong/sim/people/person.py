@@ -196,10 +196,10 @@ class SimulatedPerson:
             self._carry_out(intention)
 
     def act(self, time: float, responses: tuple[Response, ...], words: str | None = None) -> None:
-        """Do as the user says, and from now on nothing else."""
+        """Do as the user says, plainly enough to show while walking, and then nothing else."""
         self.hear_cut(time)
         self._replies, self.played = [], True
-        self._carry_out(Intention(time, responses, words, GestureStyle()))
+        self._carry_out(Intention(time, responses, words, GestureStyle(emphasis=1.5)))
 
     def _begin(self) -> None:
         walks = self._script.walks
