@@ -93,6 +93,16 @@ def test_the_report_agrees_with_evaluate_and_keeps_text_as_text(study):
     assert all(ElementTree.parse(path).getroot().tag.endswith("svg") for path in figures)
 
 
+def test_a_report_reads_each_trial_once_for_its_measures_and_its_methods(study, monkeypatch):
+    read, messages = [], nodalong.Recording._messages
+    monkeypatch.setattr(
+        nodalong.Recording, "_messages", lambda self: read.append(self.path) or messages(self)
+    )
+    made = nodalong.report_study(study, jobs=1)
+    assert len(read) == len(set(read)) == 8 and all(each.uar is not None for each in made.methods)
+    assert all(row["distance_m"] for row in rows_of(made.report.parent / "tables/trials.csv"))
+
+
 def test_a_yes_to_an_unsure_robot_confirms_nothing(study):
     data = StudyData(nodalong.open_study(study))
     for person, take in data.trials:

@@ -256,15 +256,14 @@ def report_study(folder: Path | str, *, jobs: int | None = None) -> StudyReport:
     from nodalong.reports.study.pages import write_report
     from nodalong.reports.study.results import Results
     from nodalong.reports.study.tidy import StudyData
-    from nodalong.reports.study.validation import configured_methods, validate
+    from nodalong.reports.study.validation import configured_methods, read_and_validate
 
     study = Study(folder)
     configured_methods(study)  # A mistake in the analysis shows before there is data.
     with study.folder.lock_results():
         data = StudyData(study)
-        data.read_recordings(jobs)
+        validations = read_and_validate(data, jobs)
         findings = StudyFindings(data)
-        validations = validate(data, jobs) if data.trials else []
         results = Results(data, validations) if data.has_takes else None
         page = write_report(data, results, findings)
     notes = _told(

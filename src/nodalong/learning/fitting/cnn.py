@@ -1,5 +1,7 @@
 """The convolutional network, fitted by torch and kept as arrays."""
 
+from typing import Any
+
 import numpy as np
 
 from nodalong.core.value import Array
@@ -8,6 +10,8 @@ from nodalong.perception.classifiers.cnn import STRIDE, Cnn
 _CHANNELS = 24
 _KERNEL = 7
 _BATCH = 32
+_ADAMW: dict[str, Any] = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "weight_decay": 0.1}
+_ADAMW |= {"amsgrad": False, "maximize": False, "foreach": False}
 
 
 class CnnFit:
@@ -24,12 +28,14 @@ class CnnFit:
             start = rng.normal(0, (damping * np.prod(shape[1:])) ** -0.5, shape)
             for values in (start, np.zeros(shape[0])):
                 self._layers.append(torch.tensor(values, dtype=torch.float32, requires_grad=True))
-        self._optimiser = torch.optim.AdamW(self._layers, weight_decay=0.1)
+        self._moments = [[torch.zeros_like(layer) for layer in self._layers] for _ in range(2)]
+        self._steps = [torch.tensor(0.0) for _ in self._layers]
 
     def step(self, batch: Array, targets: Array, rate: float, balance: Array | None = None) -> None:
         """`batch` is standardised (count, frames, features). `balance` weighs each label."""
         import torch
         from torch.nn import functional
+        from torch.optim.adamw import adamw  # The class would import torch's compiler, for seconds.
 
         layers = self._layers
         hidden = torch.as_tensor(batch, dtype=torch.float32).transpose(1, 2)
@@ -37,10 +43,10 @@ class CnnFit:
             hidden = functional.conv1d(hidden, kernels, bias, STRIDE).relu()
         logits = functional.linear(hidden.mean(2), layers[4], layers[5])
         weights = None if balance is None else torch.as_tensor(balance, dtype=torch.float32)
-        self._optimiser.param_groups[0]["lr"] = rate
-        self._optimiser.zero_grad()
-        torch.autograd.backward(functional.cross_entropy(logits, torch.tensor(targets), weights))
-        self._optimiser.step()
+        loss = functional.cross_entropy(logits, torch.tensor(targets), weights)
+        gradients, (means, squares) = list(torch.autograd.grad(loss, layers)), self._moments
+        with torch.no_grad():
+            adamw(layers, gradients, means, squares, [], self._steps, lr=rate, **_ADAMW)
 
     def fitted(self, centre: Array, scale: Array) -> Cnn:
         return Cnn(centre, scale, *(layer.detach().numpy() for layer in self._layers))

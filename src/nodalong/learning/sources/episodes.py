@@ -1,7 +1,7 @@
 """The evidence in a file: a recording, a face, a scan, sound, skeletons or thermal frames."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -44,7 +44,7 @@ def read_episode(paths: Sequence[Path], options: ReadOptions, cropped: bool = Fa
 
 def _in_file(path: Path, options: ReadOptions, cropped: bool) -> Episode:
     if path.suffix.lower() == RECORDING:
-        return _in_recording(Recording(path))
+        return in_recorded(Recording(path).items(Phase, Observation))
     if path.suffix.lower() == SCAN:
         return in_scan(path)
     if path.suffix.lower() in SOUND_SUFFIXES:
@@ -80,12 +80,12 @@ def portrait_in(frame: ColorFrame, cropped: bool) -> Portrait | None:
     return None if landmarks is None else Portrait(frame.color, landmarks, True, cropped)
 
 
-def _in_recording(recording: Recording) -> Episode:
+def in_recorded(items: Iterable[object]) -> Episode:
     """The body in the walk phase and the temperatures in the stand, or all if it has no phases."""
     bodies: list[Body] = []
     temperatures: list[FaceTemperature] = []
     phase = None
-    for item in recording.items(Phase, Observation):
+    for item in items:
         if isinstance(item, Phase):
             if phase is None:
                 bodies, temperatures = [], []

@@ -2,7 +2,8 @@
 
 import logging
 from collections.abc import Iterator
-from functools import lru_cache, partial
+from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from nodalong.core.errors import InputError, NodalongError, choice
@@ -15,6 +16,20 @@ from nodalong.records.study.entries import LABELS
 from nodalong.records.study.folder import StudyFolder
 
 log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class RecordedTrial:
+    """Loads a trial's episode, measured against the `neutral` walk if there is one."""
+
+    recording: Path
+    neutral: Path | None
+
+    def __call__(self) -> Episode:
+        return self.measured(episode_in(self.recording))
+
+    def measured(self, episode: Episode) -> Episode:
+        return episode.against(baseline_in(self.neutral)) if self.neutral else episode
 
 
 def from_study(path: Path, label: str | None, baseline: bool = False) -> Dataset:
@@ -40,7 +55,7 @@ def dataset_of(folder: StudyFolder, found: Audit, kind: str, baseline: bool) -> 
     for visit in found.visits:
         if not visit.participant.excluded and (visit.counted.baseline or not baseline):
             takes = folder.takes_folder(visit.participant.id, found.simulated)
-            examples += _examples(visit, takes, kind, baseline)
+            examples += _examples(visit, takes.absolute(), kind, baseline)
     return Dataset(folder.name, examples, real_people=not found.simulated, study=folder.path)
 
 
@@ -73,12 +88,7 @@ def _examples(visit: AuditedVisit, folder: Path, kind: str, baseline: bool) -> I
     person, walk = visit.participant.id, visit.counted.baseline
     neutral = folder / walk.file_name if baseline and walk else None
     for take in visit.log.trials:
-        slot, load = take.slot.name, partial(_load, folder / take.file_name, neutral)
+        slot, load = take.slot.name, RecordedTrial(folder / take.file_name, neutral)
         if (fault := visit.faults.get(slot)) in (None, LEFT_OUT):
             label = "" if fault else label_of(visit.corrections.get(slot) or take.labels[kind])
             yield Example(f"{person}/{slot}", label, person, load)
-
-
-def _load(recording: Path, neutral: Path | None) -> Episode:
-    episode = episode_in(recording)
-    return episode.against(baseline_in(neutral)) if neutral else episode

@@ -43,8 +43,10 @@ class Hmm:
 
     def forward(self, sequences: Array) -> tuple[Array, Array, Array]:
         """Rabiner's scaled forward pass: state beliefs, scaled emissions and log-likelihoods."""
-        squares = (sequences[:, :, None] - self.means) ** 2 / self.variances
-        logs = -(squares + np.log(2 * np.pi * self.variances)).sum(-1) / 2
+        centre, precisions = self.means.mean(0), 1 / self.variances
+        frames, means = sequences - centre, self.means - centre  # So that little cancels below.
+        own = (np.log(2 * np.pi * self.variances) + means**2 * precisions).sum(-1)
+        logs = frames @ (means * precisions).T - (frames**2 @ precisions.T + own) / 2
         peaks = logs.max(-1, keepdims=True)
         emissions = np.exp(logs - peaks)
         beliefs, scales = np.empty_like(emissions), np.empty_like(peaks)

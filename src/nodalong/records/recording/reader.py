@@ -6,9 +6,11 @@ from collections import deque
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from io import BytesIO
 from pathlib import Path
 from typing import IO, TypeVar, cast
 
+from mcap.data_stream import ReadDataStream
 from mcap.exceptions import McapError
 from mcap.opcode import Opcode
 from mcap.records import (
@@ -41,6 +43,7 @@ from nodalong.records.recording.messages import (
 Kind = TypeVar("Kind", bound=Item)
 # A footer record and the closing magic: opcode, length, two offsets and a checksum.
 _TAIL = struct.Struct("<BQQQI8s")
+_PREFIX = struct.Struct("<BQ")  # A record's opcode and length.
 # A damaged length field shows as one of the last two.
 _DAMAGE = (McapError, ZstdError, struct.error, ValueError, KeyError, OverflowError, MemoryError)
 
@@ -113,9 +116,8 @@ class Recording:
     def _chunked_records(self) -> Iterator[McapRecord]:
         with self._opened() as file:
             try:
-                for record in _records_at(file, len(MCAP0_MAGIC)):
-                    if isinstance(record, Chunk):
-                        yield from breakup_chunk(record, validate_crc=True)
+                for chunk in _chunks(file):
+                    yield from breakup_chunk(chunk, validate_crc=True)
             except _DAMAGE:
                 if self._closed:  # Otherwise this is the cut.
                     raise
@@ -155,6 +157,20 @@ def _records_at(file: IO[bytes], offset: int) -> Iterator[McapRecord]:
     size = file.seek(0, os.SEEK_END)
     file.seek(offset)
     return StreamReader(file, skip_magic=True, emit_chunks=True, record_size_limit=size).records
+
+
+def _chunks(file: IO[bytes]) -> Iterator[Chunk]:
+    """The stock reader also parses the index entry of every message, which costs as much again."""
+    size = file.seek(0, os.SEEK_END)
+    file.seek(len(MCAP0_MAGIC))
+    while True:
+        opcode, length = _PREFIX.unpack(file.read(_PREFIX.size))
+        if opcode == Opcode.FOOTER:
+            return
+        if length > size or len(body := file.read(length)) < length:
+            raise ValueError("a record runs past the end")
+        if opcode == Opcode.CHUNK:
+            yield Chunk.read(ReadDataStream(BytesIO(body)))
 
 
 def _index_offset(file: IO[bytes]) -> int | None:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 from nodalong.learning.dataset import label_of
@@ -49,12 +50,16 @@ class StudyData:
         self.behaviour: dict[tuple[str, int], TrialBehaviour] = {}
         self._started_utc: dict[tuple[str, int], str] = {}
 
+    @property
+    def recordings(self) -> list[Path]:
+        """One for each of `trials`. They are absolute, since a worker may be in another folder."""
+        folder = self.study.folder.path.absolute()
+        return [folder / self.recording(person.id, take) for person, take in self.trials]
+
     def read_recordings(self, jobs: int | None, steps_only: bool = False) -> None:
         """With `steps_only`, it finds the questions and branches, and measures no behaviour."""
-        folder = self.study.folder.path.absolute()
-        paths = [folder / self.recording(person.id, take) for person, take in self.trials]
         read = partial(read_trial, self.study.spec.analysis.least_seen, steps_only)
-        self.keep_readings(list(run_all(read, paths, jobs=jobs)))
+        self.keep_readings(list(run_all(read, self.recordings, jobs=jobs)))
 
     def keep_readings(self, readings: list[TrialReading]) -> None:
         """One for each of `trials`."""

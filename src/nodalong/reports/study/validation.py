@@ -3,15 +3,19 @@
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import groupby
+from pathlib import Path
 from typing import Any
 
 from nodalong.core.errors import InputError, NodalongError
-from nodalong.learning.dataset import Dataset, Example
+from nodalong.learning.dataset import Dataset
 from nodalong.learning.harness import Harness, folds_of
 from nodalong.learning.method import Method, Options
 from nodalong.learning.registry import method_named
 from nodalong.learning.scores import Scores, score
-from nodalong.learning.sources.study import dataset_of
+from nodalong.learning.sources.episodes import in_recorded
+from nodalong.learning.sources.study import RecordedTrial, dataset_of
+from nodalong.records.recording.reader import Recording
+from nodalong.reports.study.readings import TrialReading, reading_of, whole_entries
 from nodalong.reports.study.tidy import StudyData
 from nodalong.runtime.parallel import run_all
 from nodalong.studies.study import Study
@@ -43,28 +47,51 @@ def configured_methods(study: Study) -> list[tuple[Method, Options]]:
         raise InputError(f"{study.folder.file}, analysis: {error}") from None
 
 
-def validate(data: StudyData, jobs: int | None) -> list[Validation]:
-    """Each recording is read once, however many methods there are."""
+def read_and_validate(data: StudyData, jobs: int | None) -> list[Validation]:
+    """Give `data` its readings, and score the methods. Each recording is read only once."""
     study = data.study
     analysis, methods = study.spec.analysis, configured_methods(study)
-    if not methods:
+    if not (methods and data.trials):
+        data.read_recordings(jobs)
         return []
     dataset = dataset_of(study.folder, data.audit, analysis.label, analysis.baseline)
     dataset = replace(dataset, examples=[example for example in dataset.examples if example.label])
     if len(dataset.people) < 2:
         reason = f"needs two participants with {analysis.label.replace('_', '-')} labels"
         reason += " and a baseline walk" * analysis.baseline
+        data.read_recordings(jobs)
         return [_unscored(method, options, reason) for method, options in methods]
-    people = [list(own) for _, own in groupby(dataset.examples, lambda example: example.person)]
-    rows = [row for own in run_all(partial(_measure, methods), people, jobs=jobs) for row in own]
+    loads = (example.load for example in dataset.examples)
+    labelled = {load.recording: load for load in loads if isinstance(load, RecordedTrial)}
+    paths = data.recordings
+    people = [
+        [(path, labelled.get(path)) for path in own]
+        for _, own in groupby(paths, lambda path: path.parent)
+    ]
+    measure = partial(_measure, methods, analysis.least_seen)
+    read = [each for own in run_all(measure, people, jobs=jobs) for each in own]
+    data.keep_readings([reading for reading, _ in read])
+    features = {path: row for path, (_, row) in zip(paths, read, strict=True)}
+    rows = [features[path] for path in labelled]
     tasks = [(*each, [row[index] for row in rows]) for index, each in enumerate(methods)]
     return list(run_all(partial(_validate, dataset, study.spec.seed), tasks, jobs=jobs))
 
 
-def _measure(methods: list[tuple[Method, Options]], examples: list[Example]) -> list[list[Any]]:
+def _measure(
+    methods: list[tuple[Method, Options]],
+    least_seen: float,
+    trials: list[tuple[Path, RecordedTrial | None]],
+) -> list[tuple[TrialReading, list[Any]]]:
+    """Each trial's reading, and each method's features if it is an example."""
     settings = [(method.recogniser, options.model_dump(mode="json")) for method, options in methods]
-    episodes = (example.load() for example in examples)
-    return [[kind.measure(episode, given) for kind, given in settings] for episode in episodes]
+    found = []
+    for path, example in trials:
+        entries, features = list(whole_entries(recording := Recording(path))), []
+        if example:
+            episode = example.measured(in_recorded(item for _, item in entries))
+            features = [kind.measure(episode, given) for kind, given in settings]
+        found.append((reading_of(recording.header, entries, least_seen), features))
+    return found
 
 
 def _validate(dataset: Dataset, seed: int, task: tuple[Method, Options, list[Any]]) -> Validation:
