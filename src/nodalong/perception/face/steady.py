@@ -20,6 +20,8 @@ from nodalong.perception.face.mesh import FittedMesh
 _BRIDGE = 168  # The landmark between the eyes, where skin lies on bone.
 _BRIDGE_AHEAD = 0.09  # Metres from the middle of the head.
 _LEVER = 0.05  # Less than that, so that no real turn is held back.
+# The share of the camera's own sweep that an error in its pose or its timing may leave behind.
+_SWEEP_ERROR = 0.25
 _DRIFT_TIME = 2.0
 _MAX_GAP = 0.25
 _PATCH = 96
@@ -56,11 +58,14 @@ class SteadyPose:
             return math.inf, math.inf
         column, row = old_mesh.landmarks[_BRIDGE].tolist()
         depth = float(old_camera.pose.to_local(np.array(face.position))[0]) - _BRIDGE_AHEAD
+        doubt = 0.0
         if camera != old_camera:
-            point = np.array(old_camera.unproject(column, row, depth))
+            point, before = np.array(old_camera.unproject(column, row, depth)), (column, row)
             column, row, _ = camera.project(point).tolist()
+            doubt = _SWEEP_ERROR * math.dist(before, (column, row))
         new_column, new_row = mesh.to_image((end[0] + 0.5) / _PATCH - 0.5).tolist()
-        return (new_column - column) * depth / camera.focal, (new_row - row) * depth / camera.focal
+        across, down = (max(abs(m) - doubt, 0.0) for m in (new_column - column, new_row - row))
+        return across * depth / camera.focal, down * depth / camera.focal
 
 
 def _in_patch(point: Array) -> Array:
@@ -69,5 +74,5 @@ def _in_patch(point: Array) -> Array:
 
 def _follow(angle: float, target: float, movement: float, drift: float) -> float:
     # Seen from the side, a turn carries the nose toward the camera more than across the image.
-    limit = abs(movement) / (_LEVER * max(math.cos(target), 0.1)) + drift * abs(target - angle)
+    limit = movement / (_LEVER * max(math.cos(target), 0.1)) + drift * abs(target - angle)
     return angle + min(max(target - angle, -limit), limit)
