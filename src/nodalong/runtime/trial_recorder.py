@@ -44,7 +44,10 @@ def header_of(setup: Setup, plan: Plan, since: float = 0.0) -> Header:
 def _anchor(clock: Clock, since: float) -> ClockAnchor | None:
     if not clock.paced:
         return None
-    elapsed, monotonic_s, utc_s = clock.stamp() - since, time.monotonic(), time.time()
+    # Another thread can come between two readings, so the quickest of several rounds is taken.
+    rounds = [(clock.stamp(), time.monotonic(), time.time(), clock.stamp()) for _ in range(5)]
+    stamp, monotonic_s, utc_s, _ = min(rounds, key=lambda read: read[3] - read[0])
+    elapsed = stamp - since
     return ClockAnchor(round(utc_s - elapsed, 4), round(monotonic_s - elapsed, 4))
 
 

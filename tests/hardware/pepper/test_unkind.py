@@ -1,5 +1,6 @@
 """The stand-in's faults, and what the adapter makes of them."""
 
+import io
 import json
 import os
 from itertools import islice
@@ -58,7 +59,8 @@ def test_a_robot_that_cannot_move_ends_the_trial_and_says_why(serve, drive, faul
     assert reason in driver.end_of(NO_ACTION).reason
 
 
-def test_a_hot_robot_leaves_a_whole_recording(tmp_path):
+def test_a_hot_robot_leaves_a_whole_recording(tmp_path, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.StringIO())  # With no sensor, keys play the person.
     with nodalong.standin(faults=["hot_joints"]) as serving:
         done = nodalong.run(rig=nodalong.RigFile(robot=serving.url), out=tmp_path)
     assert done.outcome == "robot_failed" and "too hot" in done.reason
