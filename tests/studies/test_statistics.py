@@ -67,6 +67,16 @@ def test_pairs_match_scipy_and_holm_steps_down(mixed):
     assert welch.g_low < welch.hedges_g < welch.g_high
 
 
+def test_rank_tests_of_tied_answers_match_scipy(tmp_path):
+    y = np.random.default_rng(3).integers(1, 6, (15, 2))
+    rows = [(n, "ab"[n > 5], "xy"[w], y[n, w]) for n, w in product(range(15), range(2))]
+    found = nodalong.stats(table_of(tmp_path, rows), "y", between="g", within="w").t_tests
+    groups = stats.mannwhitneyu(y[:6].mean(1), y[6:].mean(1), method="asymptotic")
+    assert (found["g"][0].rank_statistic, found["g"][0].rank_p) == pytest.approx(tuple(groups))
+    pairs = stats.wilcoxon(*y.T, correction=True, method="approx")
+    assert found["w"][0].rank_p == pytest.approx(pairs.pvalue)
+
+
 def test_studies_with_no_effect_reject_one_time_in_twenty():
     rng, sizes = np.random.default_rng(0), np.array([12, 20])
     y = rng.normal(size=(8000, 32, 1)) + rng.normal(size=(8000, 32, 4)).cumsum(axis=2)

@@ -40,6 +40,14 @@ class Sighting(NamedTuple):
     has_face: bool
 
 
+class _Sighted(NamedTuple):
+    """One person's sightings, and when they were in view."""
+
+    sightings: list[Sighting]
+    any_part: Stretches
+    face: Stretches
+
+
 class Asked(NamedTuple):
     """One putting of a question step, with its retries."""
 
@@ -107,11 +115,12 @@ class BehaviourLog:
         latencies = list(self._latencies(asks))
         phases = pairwise([*self._phases, Phase(self._end, "")])
         together = united((a.time, b.time) for a, b in phases if a.name not in _NOT_TOGETHER)
-        rows = {}
+        rows, faces = {}, _covered(sighting for sighting in partner if sighting.has_face)
+        sighted = _Sighted(partner, _covered(partner), faces)
         for name, stretches in ({"": together} | self._parts(dialog)).items():
             window = overlap(stretches, together)
             if length(window) or not name:
-                rows[name] = self._row(window, partner, latencies, least_seen)
+                rows[name] = self._row(window, sighted, latencies, least_seen)
                 asked = [each.answered for each in questions if within(each.time, window)]
                 rows[name] |= {"questions": len(asked), "unanswered": asked.count(False)}
         paths = {step.path for step in self._steps}
@@ -134,17 +143,17 @@ class BehaviourLog:
     def _row(
         self,
         window: Stretches,
-        partner: list[Sighting],
+        partner: _Sighted,
         latencies: list[tuple[float, float]],
         least_seen: float,
     ) -> Measured:
-        total, seen = length(window), overlap(_covered(s for s in partner if s.has_face), window)
+        total, seen = length(window), overlap(partner.face, window)
         row: Measured = {"duration_s": total, "seen_share": length(seen) / total if total else 0.0}
         row |= dict.fromkeys(BEHAVIOURS)
         enough = max(least_seen * total, _LEAST_SEEN_S)
-        if length(overlap(_covered(partner), window)) < enough:
+        if length(overlap(partner.any_part, window)) < enough:
             return row
-        places = [s for s in partner if within(s.time, window)]
+        places = [s for s in partner.sightings if within(s.time, window)]
         row["distance_m"] = median(math.hypot(s.x, s.y) for s in places)
         row["talking_share"] = length(overlap(self._talking(), window)) / total
         row["interruptions"] = sum(within(u.start_s, window) for u in self._interrupted())

@@ -8,7 +8,7 @@ from typing import TypeVar
 import msgspec
 import numpy as np
 from msgspec.structs import replace
-from scipy import special, stats
+from scipy import special
 
 from nodalong.core.value import Array
 from nodalong.studies.statistics.anova import ALPHA, is_flat, moments_of, noncentrality
@@ -127,6 +127,8 @@ def rank_test(sample: CellMeans, factor: str) -> RankTest | None:
     paired = factor in sample.within
     if len(levels) < 3 or not np.ptp(levels if paired else np.concatenate(levels), axis=0).any():
         return None
+    from scipy import stats  # It is slow to import, and two levels do without it.
+
     name, test = (
         ("Friedman", stats.friedmanchisquare) if paired else ("Kruskal-Wallis", stats.kruskal)
     )
@@ -157,8 +159,8 @@ def _paired(name: str, a: Array, b: Array, noise: float) -> PairTest:
     if sizes:
         sizes["hedges_g_av"] = sizes["hedges_g"] * sd / sqrt((a.var(ddof=1) + b.var(ddof=1)) / 2)
     if len(moved := (rounded := _rounded(differences))[rounded != 0]):
-        sizes["rank_statistic"] = stats.rankdata(abs(moved))[moved > 0].sum()
-        sizes["rank_p"] = stats.wilcoxon(moved, correction=True, method="approx").pvalue
+        ranks = _ranks(abs(moved))
+        sizes |= _rank_sum_test(ranks[moved > 0].sum(), ranks.sum() / 2, (ranks**2).sum() / 4)
     return replace(PairTest(name, "paired", mean), **_floats(test | sizes))
 
 
@@ -171,10 +173,22 @@ def _welch(name: str, a: Array, b: Array, noise: float) -> PairTest:
     test = _t_test(mean, sqrt(errors.sum()), errors.sum() ** 2 / (errors**2 / (counts - 1)).sum())
     student = _t_test(mean, pooled * unit, df)
     test |= {"student_t": student["t"], "student_p": student["p"]} | _hedges(student["t"], df, unit)
-    if np.ptp(_rounded(np.concatenate([a, b]))):
-        ranks = stats.mannwhitneyu(_rounded(a), _rounded(b), method="asymptotic")
-        test |= {"rank_statistic": ranks.statistic, "rank_p": ranks.pvalue}
+    if np.ptp(ranks := _ranks(_rounded(np.concatenate([a, b])))):
+        u, pairs = ranks[: len(a)].sum() - len(a) * (len(a) + 1) / 2, len(a) * len(b)
+        test |= _rank_sum_test(u, pairs / 2, pairs * ranks.var(ddof=1) / len(ranks))
     return replace(PairTest(name, "welch", mean), **_floats(test))
+
+
+def _ranks(values: Array) -> Array:
+    """Values that tie share the mean of their ranks."""
+    _, which, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return np.asarray((counts.cumsum() - (counts - 1) / 2)[which])
+
+
+def _rank_sum_test(statistic: float, mean: float, variance: float) -> dict[str, float]:
+    """By the normal approximation, with the correction for continuity."""
+    z = max(abs(statistic - mean) - 0.5, 0) / sqrt(variance)
+    return {"rank_statistic": statistic, "rank_p": 2 * float(special.ndtr(-z))}
 
 
 def _hedges(t: float, df: int, unit: float) -> dict[str, float]:
