@@ -112,6 +112,8 @@ def test_a_survey_is_imported_once_and_without_names(study):
 def test_a_wrong_line_stores_nothing_and_a_change_needs_asking_for(study):
     with pytest.raises(nodalong.InputError, match=r"line 4: a: '9' is not an answer"):
         imported(study, "R1,0,,P01,1,1,1,2\nR2,0,,P02,1,9,1,2\n")
+    with pytest.raises(nodalong.InputError, match="is P01, but the code is that of P02"):
+        imported(study, "P01,k2,1,1\n", "participant,code,trial,Q1\n")
     assert not stored(study)
     imported(study, "7,x,1\n", "code,condition,Q1\n")
     with pytest.raises(nodalong.InputError, match="--replace"):

@@ -41,15 +41,17 @@ def import_answers(
         if row.line > MAX_ROWS:
             raise InputError(f"{path} is over the limit of {MAX_ROWS:,} rows")
         cells = dict(zip(map(column_key, survey.table.columns), row.cells, strict=True))
-        person = next(
-            filter(None, (people.get((k, _plain(survey.cell(row, k)))) for k in _WHO)), None
-        )
+        by_id, by_code = (people.get((key, _plain(survey.cell(row, key)))) for key in _WHO)
+        person = by_id or by_code
         if is_a_trial_run(cells):
             done.left_out[row.line] = "it is a test of the survey"
         elif refuses(survey.cell(row, "consent")):
             done.left_out[row.line] = "it says no to consent. Exclude or withdraw that person"
         elif person is None:
             done.left_out[row.line] = nobody
+        elif by_code and by_code.id != person.id:
+            cause = f"the participant is {person.id}, but the code is that of {by_code.id}"
+            raise survey.table.error(row.line, f"{cause}. Correct one of them.")
         else:
             rows.setdefault(person.id, []).append(row)
     simulated = folder.ledger().simulated
