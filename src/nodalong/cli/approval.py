@@ -4,7 +4,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from nodalong.behaviors.dialog.generating import APPROVAL_S
+from nodalong.behaviors.dialog.generating import APPROVAL_S, READING_S
 from nodalong.cli.output import tell
 from nodalong.core.decisions import AWAITING_APPROVAL, Step
 from nodalong.hardware.keyboard import APPROVAL_HELP, typed_line, verdict_in
@@ -34,7 +34,7 @@ def approving(visit: Visit) -> Iterator[Watcher]:
         if setup and isinstance(item, Step) and item.reason.startswith(AWAITING_APPROVAL):
             tell(APPROVAL_HELP)
             if not setup.rig.clock.paced:  # Simulated time would run out before anyone could type.
-                take(APPROVAL_S, 1 / setup.tick_rate)
+                take(APPROVAL_S, 2 * READING_S)
         # Begun at once, so that a key pressed too early cannot approve a line unseen.
         if setup and setup.rig.clock.paced and reader.ident is None:
             reader.start()

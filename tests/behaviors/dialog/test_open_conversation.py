@@ -27,6 +27,8 @@ REPLY = {"reply": "Be kind.", "fallback": "I see.", "result": "result"}
 class Talk(History):
     """One run, in which each question gets the next of the `answers`."""
 
+    reads_for = 1.0  # The operator's seconds for a line.
+
     def __init__(self, steps, *answers, model=(), verdict=None, recording=None, **settings):
         super().__init__()
         rules = [a if isinstance(a, dict) else {"say": a} for a in answers]
@@ -43,7 +45,7 @@ class Talk(History):
         super().__call__(tick, item)
         self.items.append(item)
         if self._verdict and isinstance(item, Step) and item.reason.startswith(AWAITING_APPROVAL):
-            self.setup.inbox.put(OperatorInput(item.time + 0.01, self._verdict))
+            self.setup.inbox.put(OperatorInput(item.time + self.reads_for, self._verdict))
 
     @property
     def requests(self):
@@ -164,6 +166,11 @@ def test_the_model_is_told_words_and_deeds_as_data_and_only_a_listed_choice_coun
     assert "choose end" in json.loads(last)["said"] and json.loads(last)["did"] == ["smiled"]
     assert talk.said[-1] == "C."
     assert Talk([decide | {"decide": "Well?"}], model=['{"choice": "Sad"}']).said == ["B."]
+
+
+def test_an_approval_that_came_with_the_line_was_not_meant_for_it(monkeypatch):
+    monkeypatch.setattr(Talk, "reads_for", 0.1)
+    assert Talk([REPLY | {"approve": True}], model=["Hi."], verdict="approve").said == ["I see."]
 
 
 def test_what_a_model_writes_is_only_ever_plain_speech():

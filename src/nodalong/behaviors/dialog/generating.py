@@ -15,6 +15,7 @@ from nodalong.core.handles import Handle
 GENERATED = "generated"
 _LAST_WORD = " This is your last line in this conversation, so ask no question."
 APPROVAL_S = 20.0
+READING_S = 0.5  # A quicker answer was meant for the line before, which the person talked over.
 
 
 def reply(routine: StepBehaviour, step: ReplyStep) -> Waiting[None]:
@@ -133,7 +134,7 @@ class GeneratedSpeaker(Speaker):
         while stage.now < asked + APPROVAL_S:
             yield stage.now
             verdict = stage.situation.speaker.verdict
-            if verdict and verdict.time > asked:
+            if verdict and verdict.time >= asked + READING_S:
                 if verdict.kind == "reject":
                     return "rejected", "rejected: the operator turned the line down"
                 for sentence in lines:
