@@ -70,7 +70,9 @@ class Gaze:
         """A question to one person keeps the gaze. One to anyone keeps most of them in view."""
         party, now, focus = situation.party, situation.now, self._focus
         if focus.coming and not focus.asking and focus.addressee is None:
-            return _toward(partner.position, focus.coming)
+            side = focus.coming[1]
+            beside = min(party or [partner], key=lambda member: abs(member.position[1] - side))
+            return _toward(beside.position, focus.coming)
         if party and focus.open_floor:
             left, right = party[0].position, party[-1].position
             return (left[0] + right[0]) / 2, (left[1] + right[1]) / 2, (left[2] + right[2]) / 2
