@@ -2,12 +2,15 @@ import hashlib
 import shutil
 import zipfile
 from dataclasses import replace
+from importlib import import_module
 
 import pytest
 
 from nodalong import NodalongError
 from nodalong.files.assets import MEDIAPIPE, Wheel, digest_of, is_damaged, mend, unpacked
+from nodalong.files.hub import cached
 from nodalong.perception.network import Network
+from nodalong.perception.speech import weights
 from nodalong.rigs.doctor.machine import check_machine
 
 
@@ -65,3 +68,36 @@ def test_a_network_with_damaged_weights_is_refused_and_fails_the_doctor(tmp_path
     with pytest.raises(NodalongError, match=r"damaged.*nodalong assets"):
         Network("face_landmark/face_landmark")
     assert next(c for c in check_machine(tmp_path) if c.name == "assets").status == "fail"
+
+
+def made_in(scratch):
+    (folder := scratch / "made").mkdir()
+    (folder / "model.bin").write_text("whole")
+    return folder
+
+
+@pytest.mark.parametrize("name", ["whisper-tiny", "piper-john"])
+@pytest.mark.parametrize("harm", [lambda path: path.write_text("wholf"), lambda p: p.unlink()])
+def test_damaged_speech_weights_are_refused_and_fail_the_doctor(tmp_path, monkeypatch, name, harm):
+    monkeypatch.setenv("NODALONG_ASSETS", str(tmp_path))
+    folder = cached(name, made_in)
+    (folder / "._model.bin").touch()
+    assert cached(name, made_in) == folder
+    harm(folder / "model.bin")
+    with pytest.raises(NodalongError, match=r"damaged.*nodalong assets"):
+        cached(name, made_in)
+    assert next(c for c in check_machine(tmp_path) if c.name == "assets").status == "fail"
+
+
+def test_damaged_speech_weights_are_fetched_again_without_being_named(tmp_path, monkeypatch):
+    api = import_module("nodalong.api.assets")
+    monkeypatch.setenv("NODALONG_ASSETS", str(tmp_path))
+    for name in ("unpacked", "mend_pack", "makehuman", "silero"):
+        monkeypatch.setattr(api, name, lambda *_: None)
+    monkeypatch.setattr(weights, "_fetch", lambda _, scratch: made_in(scratch))
+    monkeypatch.setattr(api.piper, "load_voices", lambda: cached("piper-john", made_in))
+    files = [cached(name, made_in) / "model.bin" for name in ("whisper-base", "piper-john")]
+    for file in files:
+        file.write_text("wholf")
+    api.assets()
+    assert [file.read_text() for file in files] == ["whole", "whole"]

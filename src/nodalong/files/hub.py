@@ -10,10 +10,13 @@ from typing import Any
 from filelock import FileLock
 
 from nodalong.core.errors import MissingExtraError, NodalongError
-from nodalong.files.assets import cache_folder
+from nodalong.files.assets import CURE, cache_folder
 from nodalong.files.output import hash_of
 
 log = logging.getLogger(__name__)
+
+# Converted weights differ between releases of the converter, so each folder has its own hashes.
+_HASHES = "SHA256SUMS"
 
 
 def speech_library(name: str) -> Any:
@@ -24,14 +27,36 @@ def speech_library(name: str) -> Any:
 
 
 def cached(name: str, make: Callable[[Path], Path]) -> Path:
-    """A folder among the assets. If it is missing, `make` builds it within a scratch folder."""
+    """A folder among the assets. If it is missing, `make` builds it within a scratch folder.
+
+    One that has changed since is refused, because damaged weights still run.
+    """
     folder = cache_folder() / name
     if not folder.is_dir():
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{folder}.lock"), tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
             if not folder.is_dir():
-                make(Path(scratch)).rename(folder)
+                made = make(Path(scratch))
+                lines = [f"{hash_of(path)}  {path.name}\n" for path in sorted(made.iterdir())]
+                (made / _HASHES).write_bytes("".join(lines).encode())
+                return made.rename(folder)
+    if _is_damaged(folder):
+        raise NodalongError(f"{folder} is damaged. {CURE}")
     return folder
+
+
+def damaged_folders() -> list[Path]:
+    """Those that `cached` made, in which a file has since been changed or lost."""
+    folders = [*cache_folder().glob("piper-*"), *cache_folder().glob("whisper-*")]
+    return [folder for folder in sorted(folders) if _is_damaged(folder)]
+
+
+def _is_damaged(folder: Path) -> bool:
+    if not (folder / _HASHES).is_file():
+        return False
+    lines = (folder / _HASHES).read_text("utf-8", "replace").splitlines()
+    listed = [line.partition("  ")[::2] for line in lines]
+    return not listed or any(hash_of(folder / name) != sha256 for sha256, name in listed)
 
 
 def download(repository: str, files: dict[str, str], folder: Path) -> None:

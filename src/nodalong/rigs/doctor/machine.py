@@ -10,6 +10,7 @@ from pathlib import Path
 
 from nodalong.core.errors import InputError
 from nodalong.files.assets import CURE, MEDIAPIPE, SPEECH_WHEELS, WHEELS, cache_folder, is_damaged
+from nodalong.files.hub import damaged_folders
 from nodalong.files.models import SHIPPED, load_model
 from nodalong.rigs.doctor.check import Check, failed, judged
 from nodalong.sim.render.makehuman import is_pack_damaged
@@ -48,6 +49,7 @@ def check_lsl() -> Check:
 
 def _assets() -> Check:
     damaged = [wheel.folder.name for wheel in (*WHEELS, *SPEECH_WHEELS) if is_damaged(wheel)]
+    damaged += [folder.name for folder in damaged_folders()]
     if damaged := damaged + ["the packed mesh"] * is_pack_damaged():
         return Check("assets", "fail", f"damaged or incomplete: {', '.join(damaged)}", CURE)
     if not MEDIAPIPE.folder.is_dir():
