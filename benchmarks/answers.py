@@ -207,6 +207,10 @@ def saying_no(sets, trials):
 
 
 def consenting(sets, trials):
+    for name in "talking", "talking, no lips", "conversation", "at_desk":
+        rng = stream(0, name)
+        results = [Visit(STRICT, stretch(sets[name], rng), rng).run() for _ in range(trials)]
+        print(f"{name}, strict: yes {share(results, lambda r: r.answer == 'yes')}")
     nods = [track for track in sets["acted"] if track.label == "nod"]
     for size, rate in (1, 30), (0.4, 15):
         results = [

@@ -1,6 +1,7 @@
 import pytest
 
 from nodalong.behaviors.dialog.dialog import Dialog
+from nodalong.behaviors.situation import Clarity
 from nodalong.core.actions import Listen, Say
 from tests.behaviors.dialog.desk import Desk
 
@@ -174,7 +175,24 @@ def test_a_word_spotted_in_long_speech_is_checked(word, line):
     def spotted(desk):
         return desk.speak().wait(2).speak().wait(0.3).hear(word)
 
-    assert spotted(checked(spotted(Desk([ONCE]).wait(2.3)))).finish().said == [*CHECKED, line]
+    briefly = "Please just say yes or no."
+    again = spotted(Desk([ONCE]).wait(2.3)).after(briefly).after("Ready?")
+    assert spotted(again).finish().said == ["Ready?", briefly, "Ready?", line]
+
+
+@pytest.mark.parametrize(
+    ("second", "line"),
+    [
+        (Clarity(2.0, vigour_deg=25.0), "Yes."),
+        (Clarity(2.0, vigour_deg=12.0), "Silence."),
+        (Clarity(2.0, vigour_deg=25.0, lips="stirring"), "Silence."),
+        (Clarity(2.0, vigour_deg=25.0, repeated=False), "Silence."),
+    ],
+)
+def test_a_restless_person_consents_with_a_large_repeated_nod(second, line):
+    desk = checked(Desk([ONCE | {"strict": True}]).wait(3).cue("nod"))
+    desk.state["clarity"] = lambda meaning: second
+    assert reply(desk.cue("nod")) == line
 
 
 def test_a_strict_question_takes_only_a_confirmed_yes():

@@ -3,6 +3,7 @@ import pytest
 from nodalong.behaviors.dialog.languages import LANGUAGES, Phrases, phrases_in
 from nodalong.behaviors.dialog.steps import AskStep
 from nodalong.behaviors.dialog.words import Vocabulary
+from nodalong.sim.sensors.percept_ears import spotted
 
 # For each language: plain yeses, plain noes, and what must never be a yes, even if said twice.
 SAID = {
@@ -118,6 +119,13 @@ def test_a_word_spotted_in_longer_speech_is_doubted():
     assert read("correct", seconds=0.7) == ("yes", "sure")
     assert read("correct", seconds=2.0) == ("yes", "doubtful")
     assert read("yes", seconds=2.0) == ("yes", "likely")
+
+
+def test_a_spotter_can_report_the_whole_of_a_yes_with_a_word_of_assent():
+    listening = vocabulary()
+    heard = spotted("Yes, of course", listening.words)
+    assert listening.read(heard, seconds=1.4) == ("yes", "sure")
+    assert listening.read(heard, seconds=3.0) == ("yes", "likely")
 
 
 def test_talk_about_something_else_is_no_clear_answer():

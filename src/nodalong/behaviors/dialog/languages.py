@@ -15,6 +15,7 @@ class Phrases(Strict):
     who: Wordings = Field(default=(), description="Said when it cannot tell who answered.")
     unseen: Wordings = Field(default=(), description="Said once if nods cannot be read.")
     unheard: Wordings = Field(default=(), description="Said if a nod came with unheard words.")
+    briefly: Wordings = Field(default=(), description="Said if only part of a yes was heard.")
     yes: Wordings = Field(default=(), description="Words that mean yes.")
     no: Wordings = Field(default=(), description="Words that mean no.")
     confused: Wordings = Field(default=(), description="Words that ask for the question again.")
@@ -35,6 +36,7 @@ _LANGUAGES = {
         "unseen": "I cannot see you well, so please answer me aloud.",
         "who": "I could not tell who said that.",
         "unheard": "Please just nod or shake your head.",
+        "briefly": "Please just say yes or no.",
         "yes": "yes|yeah|yep|yup|no problem|no worries|why not|don't mind|do not mind|no objection"
         "|don't see why not|not a problem|no doubt",
         "assent": "sure|okay|ok|correct|of course|all right|alright|that's right|that is right|fine"
@@ -69,6 +71,7 @@ _LANGUAGES = {
         "unseen": "Ich sehe Sie nicht gut. Bitte antworten Sie mir mit Worten.",
         "who": "Ich konnte nicht erkennen, wer das gesagt hat.",
         "unheard": "Bitte nicken Sie nur, oder schütteln Sie den Kopf.",
+        "briefly": "Bitte sagen Sie nur ja oder nein.",
         "yes": "ja|aber ja|jawohl|kein problem|warum nicht|wieso nicht|nichts dagegen|meinetwegen",
         "assent": "genau|stimmt|gerne|gern|klar|natürlich|sicher|richtig|okay|ok|einverstanden"
         "|in ordnung|selbstverständlich|auf jeden fall",
@@ -93,6 +96,7 @@ _LANGUAGES = {
         "unseen": "No le veo bien. Por favor, respóndame en voz alta.",
         "who": "No sé quién ha dicho eso.",
         "unheard": "Por favor, responda solo con la cabeza.",
+        "briefly": "Por favor, diga solo sí o no.",
         "yes": "sí|cómo no|por qué no|no hay problema|sin problema|no me importa|sin duda",
         "assent": "claro|vale|correcto|de acuerdo|por supuesto|está bien|exacto|desde luego"
         "|adelante|okay|ok|seguro",
@@ -115,6 +119,7 @@ _LANGUAGES = {
         "unseen": "Je vous vois mal. Répondez-moi à voix haute, s'il vous plaît.",
         "who": "Je ne sais pas qui a dit cela.",
         "unheard": "Répondez seulement d'un signe de tête, s'il vous plaît.",
+        "briefly": "Dites seulement oui ou non, s'il vous plaît.",
         "yes": "oui|ouais|mais oui|pourquoi pas|pas de problème|pas de souci|aucun problème"
         "|ne me dérange pas",
         "assent": "d'accord|bien sûr|volontiers|exact|exactement|tout à fait|absolument|okay|ok"
@@ -138,6 +143,7 @@ _LANGUAGES = {
         "unseen": "Non la vedo bene. Mi risponda a voce, per favore.",
         "who": "Non ho capito chi l'ha detto.",
         "unheard": "Per favore, risponda solo con un cenno del capo.",
+        "briefly": "Per favore, dica solo sì o no.",
         "yes": "sì|ma sì|perché no|come no|nessun problema|non c'è problema|senz'altro",
         "assent": "certo|certamente|va bene|esatto|d'accordo|volentieri|giusto|okay|ok|corretto"
         "|assolutamente|ma certo",
@@ -159,6 +165,7 @@ _LANGUAGES = {
         "unseen": "よく見えないので、声で答えてください。",
         "who": "どなたの声か分かりませんでした。",
         "unheard": "うなずくか、首を横に振ってください。",
+        "briefly": "「はい」か「いいえ」だけで答えてください。",
         "yes": "はい|うん|ええ|問題ない|問題ありません|構いません|かまいません",
         "assent": "そうです|もちろん|いいですよ|いいよ|どうぞ|お願いします|オーケー|その通り",
         "no": "いいえ|いえ|ううん|いや|嫌|違います|違う|ちがいます|ちがう|だめ|ダメ|駄目|やめて"
@@ -177,6 +184,7 @@ _LANGUAGES = {
         "unseen": "Ik zie u niet goed. Geef alstublieft hardop antwoord.",
         "who": "Ik weet niet wie dat zei.",
         "unheard": "Knik of schud alleen met uw hoofd, alstublieft.",
+        "briefly": "Zeg alleen ja of nee, alstublieft.",
         "yes": "ja|jazeker|jawel|geen probleem|geen bezwaar|waarom niet",
         "assent": "klopt|graag|zeker|natuurlijk|prima|oké|okay|ok|akkoord|is goed|juist|precies",
         "no": "nee|neen|nee bedankt|klopt niet|liever niet|zeker niet|natuurlijk niet|niet goed"
@@ -197,6 +205,7 @@ _LANGUAGES = {
         "unseen": "Sizi iyi göremiyorum. Lütfen sesli cevap verin.",
         "who": "Bunu kimin söylediğini anlayamadım.",
         "unheard": "Lütfen yalnızca başınızla cevap verin.",
+        "briefly": "Lütfen yalnızca evet ya da hayır deyin.",
         "yes": "evet|neden olmasın|sorun değil|sorun yok|sakıncası yok",
         "assent": "tamam|doğru|tabii|tabi|elbette|olur|peki|kesinlikle|kabul",
         "no": "hayır|yok|yanlış|doğru değil|tamam değil|olmaz|istemiyorum|istemem|sanmıyorum"
@@ -215,6 +224,7 @@ _LANGUAGES = {
         "unseen": "我看不清您，请说出您的回答。",
         "who": "我没听出是谁说的。",
         "unheard": "请只用点头或摇头来回答。",
+        "briefly": "请只回答是或不是。",
         "yes": "是的|对的|好的|没问题|没错|没关系|不介意|为什么不",
         "assent": "是|对|好|可以|行|当然|同意|愿意",
         "no": "不|不是|不对|不好|不行|不可以|不要|不用|不同意|不愿意|不想|没有|当然不|算了|错"
@@ -238,5 +248,7 @@ def built_in(language: str, kind: str) -> tuple[str, ...]:
 def phrases_in(language: str, own: Phrases) -> Phrases:
     """A dialog's `own` phrases, with the rest from its language."""
     rest = {kind: built_in(language, kind) for kind in Phrases.model_fields}
-    rest["yes"] += built_in(language, "assent")
+    # A word spotter reports one phrase, and "of course" alone would be too short for its speech.
+    assents = built_in(language, "assent")
+    rest["yes"] += assents + tuple(f"{yes} {word}" for yes in rest["yes"][:1] for word in assents)
     return own.model_copy(update={kind: getattr(own, kind) or rest[kind] for kind in rest})

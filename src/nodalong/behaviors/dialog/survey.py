@@ -47,7 +47,7 @@ def _lines(step: s.DialogStep, dialog: Dialog) -> tuple[str, ...]:
         case s.AskStep():
             phrases = dialog.all_phrases()
             again = step.again or phrases.retry + phrases.repair
-            checks = phrases.check + phrases.who + phrases.unheard
+            checks = phrases.check + phrases.who + phrases.unheard + phrases.briefly
             return step.ask + checks + (again if step.retries else ())
         case s.AskOpenStep():
             phrases = dialog.all_phrases()

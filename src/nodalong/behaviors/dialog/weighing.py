@@ -29,6 +29,7 @@ AUDIBLE = 0.4  # A recogniser's confidence, also a guess.
 # Log odds, chosen with benchmarks/answers.py.
 TAKE, CHECK = 3.0, -1.0
 CONFIRM, TOGETHER_ENOUGH = -1.0, 1.0  # For the same gesture after a check, and for both together.
+CONSENT = 1.0  # For a strict question's second nod, if it is plain and repeated, with still lips.
 EXPRESSED = 1.0  # For a tilt or a shake that is taken for confusion.
 ILL_TIMED = (
     1.5,
@@ -37,6 +38,7 @@ ILL_TIMED = (
 SPEAKING = 2.0  # What it loses if it went with speech that gave no answer.
 # Degrees of vigour up to which a nod may be the bob that comes with any word, even with "no".
 SLIGHT, BOB, BOB_IN_SPEECH = 8.0, 11.0, 24.0
+PLAIN = 15.0  # From here a repeated nod is seldom a talker's.
 CONTRADICTING = 12.0  # A smaller gesture does not put words in doubt.
 
 ANSWERS = {"agree": "yes", "disagree": "no"}
@@ -67,6 +69,7 @@ class _Utterance(NamedTuple):
     start: float
     heard: Heard
     reading: Reading | None
+    in_part: bool  # The speech went on for longer than the words that were spotted.
 
 
 class AnswerWeigher:
@@ -117,6 +120,7 @@ class AnswerWeigher:
         """Weigh only what follows, and give the wordings with which to lead up to the question."""
         first = next((each for each in self._movements if each.meaning is answer.source), None)
         unheard = first is not None and self._may_be_a_bob(first)
+        in_part = any(each.heard is answer.source and each.in_part for each in self._utterances)
         self._signs |= self._gestured()
         self.ask_again()
         self.checking, self._first, self._unheard = answer, first, unheard
@@ -124,7 +128,8 @@ class AnswerWeigher:
         self._expressions.clear()
         if self._strict:  # Not even a late answer to the try before will do.
             self._last_window = (math.inf, math.inf)
-        return self._stage.phrases.unheard if unheard else self._stage.phrases.check
+        phrases = self._stage.phrases
+        return phrases.unheard if unheard else (in_part and phrases.briefly) or phrases.check
 
     def restart(self) -> None:
         """Forget all so far, since the robot has spoken of something else."""
@@ -149,6 +154,9 @@ class AnswerWeigher:
         seconds = None if start is None or end is None else end - start
         audible = heard.confidence >= AUDIBLE
         reading = self._vocabulary.read(heard.words, seconds) if audible else None
+        in_part = bool(reading and reading.branch == "yes") and (
+            reading != self._vocabulary.read(heard.words)
+        )
         if reading and heard.person is None and not self._anyone_will_do():
             self._signs.add(reading.branch)
             if not self.checking:
@@ -156,7 +164,7 @@ class AnswerWeigher:
             elif not self._must_be_theirs(reading):
                 reading = None
         start = heard.time - USUAL_SPEECH if start is None else start
-        self._utterances.append(_Utterance(start, heard, reading))
+        self._utterances.append(_Utterance(start, heard, reading, in_part))
 
     def clear(self) -> Answer | None:
         """An answer that needs no more waiting. Words outrank movement."""
@@ -171,9 +179,11 @@ class AnswerWeigher:
         # The latest, since someone who nods and then shakes has changed their mind.
         for movement in reversed(self._movements):
             answer = movement.answer
+            enough = self._enough(movement)
+            lenient = enough < TAKE and not self._strict
             if (
-                (self._is_in_time(answer.branch, answer.start) or self._enough(answer) < TAKE)
-                and self._odds(movement) + self._timing(answer) >= self._enough(answer)
+                (lenient or self._is_in_time(answer.branch, answer.start))
+                and self._odds(movement) + self._timing(answer) >= enough
                 and not self._may_be_a_bob(movement)
             ):
                 return answer
@@ -244,14 +254,19 @@ class AnswerWeigher:
             return True
         return self.opens < math.inf and movement.until > self._ends[-1] + GOING_ON
 
-    def _enough(self, answer: Answer) -> float:
+    def _enough(self, movement: _Movement) -> float:
         """The same answer twice needs less evidence the second time."""
-        if self._strict or not self.checking or self.checking.branch != answer.branch:
+        if not self.checking or self.checking.branch != movement.answer.branch:
             return TAKE
+        if self._strict:
+            clarity = movement.clarity
+            large = PLAIN <= clarity.vigour_deg < math.inf  # It is infinite if there is no track.
+            plain = large and clarity.repeated and clarity.lips == "still"
+            return CONSENT if plain and self._first else TAKE
         return max(CONFIRM, TOGETHER_ENOUGH - self._first.odds) if self._first else CHECK
 
     def _spoken(self) -> Answer | None:
-        for start, heard, reading in reversed(self._utterances):
+        for start, heard, reading, _ in reversed(self._utterances):
             if not reading or not self._is_in_time(reading.branch, heard.time):
                 continue
             if heard.end is not None and heard.end < self.begins:
