@@ -8,7 +8,7 @@ from nodalong.core.emotions import EMOTIONS, UNSURE
 from nodalong.core.errors import DamagedFileError, InputError, choice
 from nodalong.files.atomic import write_atomically
 from nodalong.records.dates import now
-from nodalong.records.listing import shelf, visit_on
+from nodalong.records.listing import UNNAMED, shelf, visit_on
 from nodalong.records.recording.reader import Recording
 from nodalong.records.recording.review import Remark, revising, snapshot_file
 from nodalong.records.study.folder import StudyFolder, is_study
@@ -60,8 +60,10 @@ def visit_report(folder: Path | str, visit: str) -> bytes:
     """One HTML page that needs no other file. `visit` is a participant, or one recording's path."""
     folder = Path(folder)
     visits = shelf(folder)
-    if alone := [each for held in visits.values() for each in held if each.name == visit]:
-        return visit_page(folder, alone[0].title, {}, alone)
+    for person, held in visits.items():
+        if alone := [each for each in held if each.name == visit]:
+            title = alone[0].title if person == UNNAMED else f"{person}, {alone[0].title}"
+            return visit_page(folder, title, _about(folder, person), alone)
     recordings = visit_on(visits, visit)
     return visit_page(folder, visit, _about(folder, visit), recordings)
 

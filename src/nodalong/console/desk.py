@@ -15,6 +15,7 @@ from nodalong.api.study import open_study, open_visit
 from nodalong.console.session import Session
 from nodalong.console.visit_state import standing, version_of
 from nodalong.core.errors import InputError
+from nodalong.files.atomic import require_writable
 from nodalong.records.recording.naming import next_recording
 from nodalong.records.study.folder import STUDY_FILE, StudyFolder, is_study
 from nodalong.rigs.participant import conversing
@@ -71,12 +72,15 @@ class Desk:
     def __init__(self, folder: Path | str, options: RunOptions | None = None) -> None:
         folder = Path(folder)
         self.folder = (folder.parent if folder.name == STUDY_FILE else folder).resolve()
-        if not self.folder.is_dir():
-            raise InputError(f"{folder} is not a folder. Name a study, or a folder for recordings.")
+        if not self.folder.is_dir() and folder.name == STUDY_FILE:
+            raise InputError(f"there is no {folder}. Make a study with `nodalong study init`.")
         self.options = options or RunOptions()
         if is_study(self.folder) and self.options != RunOptions():
             raise InputError(f"{folder} is a study, so its {STUDY_FILE} says what is run, and how")
         self.arrangement = None if is_study(self.folder) else self.options.arrangement()
+        if not self.folder.is_dir():
+            require_writable(self.folder)
+            self.folder.mkdir(parents=True)
         self._session: Session | None = None
         self._turn, self._closed, self._runs = threading.RLock(), False, 0
 
@@ -119,6 +123,7 @@ class Desk:
             if self._closed:
                 raise InputError("the desk is closing")
             if self.arrangement:
+                self.arrangement = self.options.arrangement()  # Its files may have been edited.
                 return self._start_run(self.arrangement, fidelity, played)
             return self._start_take(participant, fidelity, played, version)
 

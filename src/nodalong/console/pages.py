@@ -18,6 +18,7 @@ from nodalong.records.recording.review import Review, review_of, review_or_damag
 from nodalong.reports import page
 from nodalong.reports.trial import trial_values
 from nodalong.runtime.trial_recorder import plan_of
+from nodalong.studies.enrolment import free_places
 
 
 @cache
@@ -47,6 +48,8 @@ class Site:
     def enrolment(self) -> bytes:
         study = open_study(self.folder)
         study.require_worded()
+        if not any(free_places(study, study.folder.participants()).values()):
+            raise InputError("The study is full. Raise `participants`, or exclude someone.")
         return self.render(
             "enrol.html", spec=study.spec, consent=study.consent, forms=study.enrolment_forms()
         )

@@ -90,13 +90,13 @@ def _add_running(
     @app.get("/panel")
     def panel() -> bytes:
         session, participant = desk.session, _asked("participant").upper()
-        running = session if desk.busy else None
+        running, choosing = session if desk.busy else None, _asked("choose")
         if session and running and (desk.arrangement or participant in ("", session.participant)):
             return site.render("panel_running.html", session=session, keys=KEYS, longest=MAX_LINE)
         if desk.arrangement:
             last = session and session.recording and session.recording.name
             return site.render("panel_run.html", desk=desk, session=session, last=last)
-        participant = participant or (session.participant if session else "")
+        participant = participant or (session.participant if session and not choosing else "")
         if not desk.knows(participant):
             return site.choice_of_participant(missing=bool(participant))
         error = session.error if session and session.participant == participant else ""
@@ -162,7 +162,8 @@ def _add_reviewing(app: Flask, site: Site, aside: BackgroundWorker) -> None:
     def export() -> Response:
         visit = _asked("visit")
         page = io.BytesIO(aside(visit_report, site.folder, visit))
-        name = " ".join(Path(visit).stem.split())
+        person = Path(visit).parts[1:2] if site.is_study else ()  # As in participants/P01/.
+        name = " ".join("-".join([*person, Path(visit).stem]).split())
         return send_file(page, "text/html", as_attachment=True, download_name=f"{name}-visit.html")
 
 

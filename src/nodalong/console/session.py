@@ -12,6 +12,7 @@ from typing import Literal, TypeAlias, get_args
 
 from nodalong.behaviors.dialog.survey import model_steps
 from nodalong.core.cues import CUE_KINDS
+from nodalong.core.decisions import Phase
 from nodalong.core.emotions import EMOTIONS, WALK_UP_EMOTIONS, Emotion
 from nodalong.core.errors import InputError, NodalongError, choice
 from nodalong.core.inbox import OperatorInput
@@ -47,7 +48,7 @@ class Session:
         self.recording: Path | None = None
         self.result = self.error = ""
         self.ended_at: float | None = None
-        self._played = played
+        self._played, self._has_judged = played, False
         self._tick, self._due = 0, -math.inf
         self._stop: str | None = None
         self._acts: deque[tuple[tuple[Response, ...], str | None]] = deque()
@@ -88,6 +89,8 @@ class Session:
             if self.setup and self.monitor:
                 self._keep_pace(self.setup, tick)
                 self.monitor(tick, item)
+            if isinstance(self.plan.protocol, WalkUp) and type(item) is Phase:
+                self._has_judged = item.name in ("respond", "leave")
             while self._acts and self.setup and self.setup.witness:
                 self.setup.witness.people[0].act(self.setup.rig.clock.now, *self._acts.popleft())
 
@@ -114,6 +117,8 @@ class Session:
             value = choice("cue", value, CUE_KINDS)
         elif chosen == "emotion":
             value = value and choice("emotion", value, self.emotions)
+            if self._has_judged:
+                raise InputError("That is too late: the robot has already made its guess.")
         elif chosen == "press":
             value = choice("button", value, tuple(self.plan.dialog.panel))
         else:

@@ -28,6 +28,9 @@ class VisitProgress(msgspec.Struct, frozen=True):
     excluded: str
     damaged: bool = False
     group: str = ""
+    code: str = ""
+    paused: bool = False
+    redone: int = 0  # Takes.
 
 
 class Status(msgspec.Struct, frozen=True):
@@ -92,6 +95,9 @@ def progress_of(study: Study, visit: AuditedVisit) -> VisitProgress:
         participant.excluded,
         visit.unreadable,
         study.group_of([slot.condition for slot in slots if slot.kind == "trial"]),
+        participant.code,
+        visit.log.paused,
+        sum(take.dropped.startswith("redone") for take in visit.log.takes),
     )
 
 

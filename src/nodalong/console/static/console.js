@@ -2,6 +2,7 @@
 const byId = (id) => document.getElementById(id);
 const query = new URLSearchParams(location.search);
 const PATIENCE_MS = 5000;
+const RESTARTED = "The console was restarted. Open the new link in its terminal.";
 // A page may add to what is asked for, and say how often.
 const watching = { asks: () => ({}), pause: () => 1000, told: () => {} };
 // And it may have something to save before a form is sent.
@@ -15,6 +16,7 @@ async function ask(path, fields = {}, options = {}) {
   if (reply.ok) return reply;
   const text = await reply.text();
   if (reply.status === 409) document.dispatchEvent(new Event("stale"));
+  if (reply.status === 401) throw new Error(RESTARTED);
   throw new Error(reply.headers.get("Content-Type").includes("json") ? JSON.parse(text).error : `${reply.status} ${reply.statusText}`);
 }
 
@@ -52,9 +54,12 @@ async function send(form, submitter) {
 
 // A refusal names questions by their keys, which the page does not show.
 function refuse(form, message) {
-  toast(message);
   const named = message.match(/no answer to (.*)/)?.[1].split(/[,.](?: |$)/) ?? [];
-  for (const item of form.querySelectorAll("[data-item]")) item.classList.toggle("unanswered", named.includes(item.dataset.item));
+  for (const item of form.querySelectorAll("[data-item]")) {
+    item.classList.toggle("unanswered", named.includes(item.dataset.item));
+    if (message.startsWith(`${item.dataset.item}: `)) message = `“${item.firstElementChild.textContent}”${message.slice(item.dataset.item.length)}`;
+  }
+  toast(named.length ? "Please answer the questions that are marked." : message.replace("with --stratum", "with the Stratum menu"));
   form.querySelector(".unanswered")?.scrollIntoView({ block: "center" });
 }
 
@@ -67,6 +72,10 @@ document.addEventListener("submit", async (event) => {
   form.ariaBusy = "true";
   const leaving = await send(form, submitter).catch((error) => refuse(form, error.message));
   if (!leaving) form.ariaBusy = null;
+});
+
+byId("find")?.addEventListener("input", ({ target }) => {
+  for (const row of document.querySelectorAll("[data-find]")) row.hidden = !row.dataset.find.toLowerCase().includes(target.value.trim().toLowerCase());
 });
 
 const stopTrial = () => ask("/do/stop", {}, { method: "POST", priority: "high" }).catch((error) => toast(error.message));
@@ -101,8 +110,8 @@ async function watch() {
     showStatus(now.state, word ? `${word} ${now.title}` : "Ready");
     showScreen(now.screen);
     await watching.told(now);
-  } catch {
-    showStatus("lost", "No connection");
+  } catch (error) {
+    showStatus("lost", error.message === RESTARTED ? "Open the new link" : "No connection");
   }
   setTimeout(watch, watching.pause());
 }

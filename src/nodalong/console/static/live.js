@@ -29,7 +29,7 @@ async function saveDrafts() {
 
 async function loadPanel() {
   const turn = ++panelTurn, panel = byId("panel");
-  const markup = await ask("/panel", { participant: query.get("participant") ?? "" }).then((reply) => reply.text(), (error) => error);
+  const markup = await ask("/panel", { choose: query.get("choose") ?? "", participant: query.get("participant") ?? "" }).then((reply) => reply.text(), (error) => error);
   if (turn !== panelTurn) return;
   if (markup instanceof Error) return panel.replaceChildren(Object.assign(element("p", markup.message), { className: "warning" }));
   const opened = [...panel.querySelectorAll("details[open] > summary")].map((each) => each.textContent);
@@ -44,7 +44,12 @@ async function loadPanel() {
     box.onchange = () => (sessionStorage[box.name] = box.checked);
   }
   for (const rest of panel.querySelectorAll("[data-rest]")) countDown(rest, rest.dataset.rest, "Rest");
-  for (const timer of panel.querySelectorAll("[data-timer]")) timer.onclick = () => countDown(timer, timer.dataset.timer, "Induction");
+  for (const timer of panel.querySelectorAll("[data-timer]")) {
+    // Its end is kept, so that it goes on after a save or a reload.
+    const key = `induction ${timer.dataset.of}`, show = () => countDown(timer, (sessionStorage[key] - Date.now()) / 1000, "Induction");
+    timer.onclick = () => show((sessionStorage[key] = Date.now() + 1000 * timer.dataset.timer));
+    if (key in sessionStorage) show();
+  }
 }
 
 function countDown(shownIn, seconds, what) {
@@ -139,7 +144,7 @@ watching.told = async (now) => {
   if (now.id !== shown || (now.gone && stage !== before)) reset();
   shown = now.id;
   if (now.gone) drafts.clear();
-  if (!wanted && now.participant) {
+  if (!wanted && now.participant && !(query.has("choose") && now.state === "over")) {
     query.set("participant", now.participant);
     history.replaceState(null, "", `?${query}`);
   }

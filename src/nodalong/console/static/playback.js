@@ -1,6 +1,9 @@
 // Ties the dialog tree, notes and snapshots to the report's player, which is loaded after this.
 const recordedSteps = JSON.parse(byId("steps").textContent);
 let moment = 0, stepsShown;
+// Branches that are taken later stay open, so that their steps can be clicked.
+const everTaken = new Set(recordedSteps.map((step) => step.path));
+for (const node of byId("tree").querySelectorAll("li")) node.classList.toggle("taken", everTaken.has(node.dataset.path));
 
 document.addEventListener("moment", ({ detail }) => {
   moment = detail;
@@ -26,8 +29,12 @@ function snapshot() {
   return new Blob([bytes], { type: "image/png" });
 }
 
+// A note is about the moment at which its typing began. A snapshot is of the moment shown.
+let typedAt = null;
+byId("note").oninput = ({ target }) => (typedAt = target.value ? (typedAt ?? moment) : null);
 byId("note").addEventListener("sending", ({ detail: body }) => {
-  body.set("time", moment);
+  body.set("time", body.has("pictured") ? moment : (typedAt ?? moment));
+  typedAt = null;
   if (body.has("pictured")) body.set("snapshot", snapshot(), "snapshot.png");
 });
 
