@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from markdown_it import MarkdownIt
 
+import nodalong
+
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 TOP_PATH = re.compile(r"(?<![\w/.-])(?:benchmarks|docs|examples|src|tests|training)/[\w./-]*")
@@ -50,3 +52,10 @@ def test_every_named_path_exists(page):
 def test_the_readme_leads_to_every_page():
     readme, *others = PAGES
     assert set(others) <= {file for file, _ in links_of(readme)}
+
+
+def test_the_readmes_dialog_passes_its_test(tmp_path):
+    for text, name in re.findall(r"```yaml\n(# (\S+):.*?)```", PAGES[0].read_text("utf-8"), re.S):
+        (tmp_path / name).write_text(text, encoding="utf-8")
+    result = nodalong.run_scenarios(tmp_path / "tour.scenario.yaml", jobs=1)
+    assert result.ok and result.passed >= 4
