@@ -54,10 +54,11 @@ def test_a_masked_face_has_a_pose_but_no_smile_or_expression(smiling, cloth):
 
 
 @pytest.mark.parametrize("turns", [1, 2, 3])
-def test_a_turned_picture_gives_the_persons_own_angles_or_nobody(smiling, turns):
+def test_a_turned_picture_gives_the_persons_own_angles(smiling, turns):
     ((upright,),), turned = followed(smiling), np.rot90(smiling, turns).copy()
     (photographed,) = faces_in(still(turned))
-    for face in (photographed, *followed(turned)[0]):
+    ((filmed,),) = followed(turned)
+    for face in (photographed, filmed):
         assert math.remainder(face.roll - turns * math.pi / 2, math.tau) == pytest.approx(
             0, abs=0.2
         )

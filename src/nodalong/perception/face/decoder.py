@@ -1,5 +1,6 @@
 """Faces in a stream of frames."""
 
+import math
 from collections import deque
 from itertools import count
 
@@ -7,6 +8,7 @@ from nodalong.core.percepts import Face
 from nodalong.core.samples import ColorFrame
 from nodalong.perception.face.cuts import NEW_SCENE, SAME_LOOK, CutFinder, unlikeness
 from nodalong.perception.face.depth import range_face
+from nodalong.perception.face.detector import SURE_IF_TURNED, turned
 from nodalong.perception.face.mesh import SHARP_SIZE, FittedMesh
 from nodalong.perception.face.reader import FaceReader
 from nodalong.perception.face.region import Region
@@ -22,6 +24,7 @@ _PICTURE_EVERY = 0.5  # Seconds between looks at a face that depth has shown to 
 _REFIT_BEYOND = 0.07
 _INSPECT_EVERY = 0.3  # Seconds between looks at whether a mouth is covered.
 _MOST_PARTED = 30
+_TURN_EVERY = 1.0  # Seconds between looks for a face on its side, while nobody is seen.
 
 
 class FaceDecoder:
@@ -39,6 +42,7 @@ class FaceDecoder:
         self._search: FaceSearch | None = None
         self._tracks: list[FaceTrack] = []
         self._numbers = count(1)
+        self._turned = -math.inf
 
     def decode(self, frame: ColorFrame) -> list[Face]:
         """The faces measured in this frame, the nearest first."""
@@ -77,6 +81,12 @@ class FaceDecoder:
         for region in sorted(found, key=lambda region: -region.size):
             if not any(region.same_face(picture) for picture in pictures):
                 self._adopt(frame, region, meshes)
+        # A file may have been filmed on its side, with no tag to say so.
+        if self._cuts and not self._tracks and frame.time - self._turned >= _TURN_EVERY:
+            self._turned = frame.time
+            for view in turned(frame.camera.width, frame.camera.height):
+                for detection in self._reader.far.detect(frame.color, view, SURE_IF_TURNED):
+                    self._adopt(frame, detection.region, meshes)
         return meshes
 
     def _follow(self, frame: ColorFrame) -> tuple[dict[FaceTrack, FittedMesh], list[Region]]:

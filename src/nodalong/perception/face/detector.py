@@ -12,6 +12,7 @@ from nodalong.perception.network import Network
 
 MARGIN = 1.5  # The landmark network wants a region this many times the face (MediaPipe's graph).
 _TILE_OVERLAP = 0.2
+SURE_IF_TURNED = 0.7  # The score that is asked of a face that is not upright.
 
 
 class FaceCandidate(NamedTuple):
@@ -51,6 +52,11 @@ class FaceDetector:
 
 def whole(width: int, height: int) -> Region:
     return Region(width / 2, height / 2, max(width, height))
+
+
+def turned(width: int, height: int) -> list[Region]:
+    """The whole picture on each side, and upside down."""
+    return [whole(width, height)._replace(angle=turns * math.pi) for turns in (0.5, -0.5, 1)]
 
 
 def tiles(width: int, height: int, size: float) -> list[Region]:

@@ -7,7 +7,7 @@ from functools import cache
 from nodalong.core.percepts import Face
 from nodalong.core.samples import ColorFrame
 from nodalong.core.value import Array
-from nodalong.perception.face.detector import FaceCandidate, tiles, whole
+from nodalong.perception.face.detector import SURE_IF_TURNED, FaceCandidate, tiles, turned, whole
 from nodalong.perception.face.mesh import FaceMesh, FittedMesh
 from nodalong.perception.face.reader import FaceReader
 from nodalong.perception.face.region import Region
@@ -51,10 +51,9 @@ def _meshes(reader: FaceReader, color: Array) -> list[FittedMesh]:
     height, width = color.shape[:2]
     meshes = _confirmed(reader, color, list(_upright(reader, color)))
     # A photograph that is turned with no tag to say so, or someone lying down.
-    for angle in (math.pi / 2, -math.pi / 2, math.pi):
+    for view in turned(width, height):
         if not meshes:
-            view = whole(width, height)._replace(angle=angle)
-            meshes = _confirmed(reader, color, reader.far.detect(color, view, 0.7))
+            meshes = _confirmed(reader, color, reader.far.detect(color, view, SURE_IF_TURNED))
     return meshes
 
 
