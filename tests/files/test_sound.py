@@ -88,12 +88,13 @@ def test_samples_that_are_not_numbers_become_silence(tmp_path):
     assert peak_hertz(clip) == pytest.approx(440, abs=1)
 
 
-@pytest.mark.parametrize("hiss", [0, 0.02])
-def test_a_silent_first_track_does_not_hide_the_second(tmp_path, hiss):
+@pytest.mark.parametrize(("hiss", "click"), [(0, 0), (0.02, 0), (0, 0.9)])
+def test_a_silent_first_track_does_not_hide_the_second(tmp_path, hiss, click):
     beeps = tone(RATE) * (np.arange(40_000) // 8000 % 2)
     with av.open(str(tmp_path / "a.mkv"), "w") as container:
         tracks = [container.add_stream("flac", RATE, layout="mono") for _ in range(2)]
         noise = np.random.default_rng(0).normal(0, hiss, len(beeps))
+        noise[16_000:16_400] += click
         for track, samples in zip(tracks, (noise, beeps), strict=True):
             frame = av.AudioFrame.from_ndarray(np.float32([samples]), format="fltp", layout="mono")
             frame.sample_rate, frame.pts = RATE, 0

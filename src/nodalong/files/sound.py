@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from nodalong.core.errors import InputError
 from nodalong.core.samples import AudioBlock
@@ -20,13 +21,14 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 SOUND_SUFFIXES = frozenset(
-    {".aac", ".aif", ".aiff", ".amr", ".au", ".caf", ".flac", ".m4a", ".m4b", ".mka", ".mp3"}
-    | {".oga", ".ogg", ".opus", ".w64", ".wav", ".weba", ".wma"}
+    {".aac", ".ac3", ".aif", ".aiff", ".amr", ".au", ".caf", ".flac", ".m4a", ".m4b", ".mka"}
+    | {".mp2", ".mp3", ".oga", ".ogg", ".opus", ".w64", ".wav", ".weba", ".wma", ".wv"}
 )
 RATE = 16_000
 MAX_CLIP_SECONDS = 600
 _SILENT_SHARE = 0.1  # Of the liveliest track.
 _STEP = RATE // 10
+_OUTLASTS_A_CLICK = 5  # Steps.
 _SENSOR = "microphone"
 
 
@@ -81,7 +83,7 @@ def _first_heard(path: Path, tracks: list["av.AudioStream"]) -> int:
 
 
 def _swing(path: Path, index: int) -> float:
-    """How far a track's level moves, which in silence, hiss and hum is next to nothing."""
+    """How far a track's level moves, which in silence, hiss, hum and clicks is next to nothing."""
     with open_container(path) as container:
         track = next(track for track in container.streams.audio if track.index == index)
         levels = [
@@ -89,7 +91,10 @@ def _swing(path: Path, index: int) -> float:
             for channels in _resampled(_decoded(path, container, track))
             for part in _mono(channels)[: channels.shape[1] // _STEP * _STEP].reshape(-1, _STEP)
         ]
-    return float(np.nan_to_num(np.std(levels[2:-2]))) if len(levels) > 4 else 0.0
+    if len(levels) < _OUTLASTS_A_CLICK:
+        return 0.0
+    held = np.median(sliding_window_view(levels, _OUTLASTS_A_CLICK), axis=1)
+    return float(np.nan_to_num(held.std()))
 
 
 def _start(stream: "av.stream.Stream") -> float:
