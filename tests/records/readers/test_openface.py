@@ -88,6 +88,7 @@ def test_refusals_name_the_cause(read, content, cause):
         (1000, None, 30),
         (90_000, 25, 25),
         (1, 25, 25),
+        (1, None, 1),
         (60, 25, 60),
         (120, None, 120),
     ],

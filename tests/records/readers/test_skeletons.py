@@ -224,6 +224,11 @@ def test_a_bvh_that_is_cut_short_keeps_its_whole_frames(tmp_path, caplog):
         ("Foot_R Toes_R", Joint.AnkleRight, "Foot_R"),
         ("AnkleRight FootRight", Joint.FootRight, "FootRight"),
         ("LHipJoint LeftUpLeg LeftLeg", Joint.HipLeft, "LeftUpLeg"),
+        ("Al_Hip Al_LShoulder Al_LUArm Al_RUArm", Joint.ShoulderLeft, "Al_LUArm"),
+        ("Root C_B_Hip C_B_L_Thigh C_B_L_Calf C_B_R_Calf", Joint.KneeLeft, "C_B_L_Calf"),
+        ("DEF-spine DEF-thigh.L DEF-shin.L DEF-shin.R", Joint.KneeRight, "DEF-shin.R"),
+        ("pelvis lThighBend lThighTwist lShin", Joint.HipLeft, "lThighBend"),
+        ("upperleg01.L upperleg02.L lowerleg01.L", Joint.KneeLeft, "lowerleg01.L"),
         ("MidHip RHip RKnee", Joint.KneeRight, "RKnee"),
     ],
 )

@@ -103,6 +103,15 @@ def test_the_values_tell_a_tiffs_scale(tmp_path, caplog, step, zero, room):
     assert "read in steps of" in caplog.text
 
 
+@pytest.mark.parametrize(
+    ("gain", "zero", "kind"), [(1.8, 32, np.float32), (1000, 0, np.int32), (1000, 273150, np.int32)]
+)
+def test_a_32_bit_tiff_may_be_in_fahrenheit_or_thousandths(tmp_path, gain, zero, kind):
+    path = stored(tmp_path / "a.tif", (IMAGES * gain + zero).astype(kind))
+    assert is_thermal_tiff(path)
+    np.testing.assert_allclose([f.celsius for f in read_file(path).frames], IMAGES, atol=0.01)
+
+
 def test_raw_counts_are_refused_and_not_taken_for_a_photograph(tmp_path):
     path = stored(tmp_path / "a.tif", (IMAGES * 30 + 10_000).astype(np.uint16))
     assert is_thermal_tiff(path)

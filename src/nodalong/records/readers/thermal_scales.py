@@ -37,11 +37,18 @@ COUNTS = (
     ThermalScale("0.1 °C", 0.1, 0.0),
 )
 DEGREES = (ThermalScale("1 °C", 1.0, 0.0), ThermalScale("1 K", 1.0, _ZERO_K))
+# Only for 32-bit files. In 16 bits, a flat photograph would pass for the last of these.
+_WIDE = (
+    ThermalScale("1 °F", 5 / 9, -160 / 9),
+    ThermalScale("0.001 K", 0.001, _ZERO_K),
+    ThermalScale("0.001 °C", 0.001, 0.0),
+)
 
 
 def scale_of(images: Sequence[Array]) -> ThermalScale | None:
     """The scale that makes these a room, and best of all one with skin in it."""
-    scales = DEGREES + COUNTS if images[0].dtype.kind == "f" else COUNTS
+    scales = list(DEGREES + COUNTS if images[0].dtype.kind == "f" else COUNTS)
+    scales += _WIDE if images[0].itemsize >= 4 else ()
     rooms = [scale for scale in scales if any(is_scene(scale.celsius(i)) for i in images)]
     peopled = [s for s in rooms if any(_shows_skin(s.celsius(i)) for i in images)]
     # Counted from 0 °C, many a dim photograph would pass for an empty room.

@@ -59,6 +59,10 @@ def clock_times(
         return _from_zero(seconds) * stamped / rate
     if contradicted:
         log.warning("%s keeps its own %.3g frames/s, whatever --rate says", table.path, stamped)
+    elif stamped < _CAMERA_RATES[0] and not options.rate:
+        log.warning(
+            "%s is stamped at only %.3g frames/s (--rate sets another)", table.path, stamped
+        )
     return seconds
 
 
