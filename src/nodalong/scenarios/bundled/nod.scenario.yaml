@@ -2,6 +2,7 @@ description: Someone walks up and nods, and is answered promptly.
 dialog: greeting
 people:
   - route: approach
+    traits: {gesture_size_deg: 8} # The typical size. `shy` has slight nods.
     reactions:
       - {question: true, do: nod}
 expect:
