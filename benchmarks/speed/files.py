@@ -66,7 +66,7 @@ def analyze_both_sizes(bench: Bench, unit: str, write, small: int) -> Path:
         (folder := bench.fresh()).mkdir()
         write(folder, bench.seed, count)
         arguments = ["analyze", folder, "--out", bench.fresh()]
-        call = partial(nodalong.analyze, folder, bench.fresh())
+        call = partial(nodalong.analyze, folder, bench.fresh(), jobs=1)  # Workers are not counted.
         timed = bench.feature("`analyze`", f"{count:,} {unit}", arguments, call, cold=not seconds)
         seconds.append(timed.python)
     bench.linear(f"`analyze` of {unit}", *seconds)

@@ -43,7 +43,7 @@ def measure(bench: Bench) -> None:
         for number in range(count):
             speak(folder / f"{number}.wav", bench.seed + number)
         size, arguments = f"{count} spoken sentences", ["analyze", folder, "--out", bench.fresh()]
-        call = partial(nodalong.analyze, folder, bench.fresh())
+        call = partial(nodalong.analyze, folder, bench.fresh(), jobs=1)
         ours, python = bench.feature("`analyze`", size, arguments, call, cold=not seconds)
         peer = cost_of(peer_python("opensmile", "opensmile"), "-c", OPENSMILE, *folder.iterdir())
         leads = (

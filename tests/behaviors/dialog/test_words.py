@@ -106,6 +106,7 @@ def test_consent_needs_every_word_to_be_understood():
 
     assert read("Yes, when pigs fly") == "sure" and read("Sure, when pigs fly") == "likely"
     assert read("Yes, when pigs fly", strict=True) == "doubtful"
+    assert (read("I'm fine, thanks"), read("I'm fine, thanks", strict=True)) == ("sure", "doubtful")
     assert read("Sure you can record me") == read("Yes, record me", strict=True) == "sure"
 
 

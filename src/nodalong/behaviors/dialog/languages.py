@@ -55,6 +55,8 @@ _LANGUAGES = {
         "|suppose|let me think|are you sure",
         "negation": "not|don't|isn't|can't|won't|never|doesn't|didn't|wasn't|aren't|wouldn't"
         "|shouldn't|couldn't|haven't|mustn't|ain't|cannot|hardly",
+        # These answer "How are you?", and they also turn down an offer.
+        "polite no": "i'm fine|i am fine|i'm okay|i'm ok|i'm all right|i'm alright",
         "halt": "wait|stop|later|leave|delete|cancel|skip|against|turn it off|have to go",
         "hedge": "but|if|unless|only|except|although|though|whatever|might|sort of"
         "|kind of|nothing|none|neither|nobody|without|what|why|how|hang on|hold on"

@@ -69,7 +69,13 @@ class Vocabulary:
         reading = _own_answer(terms) or _yes_or_no(terms, partial, is_question(heard))
         if reading and reading.branch == "yes" and reading.certainty != "doubtful":
             reading = reading._replace(certainty=_beside_unknown(terms, self._strict) or reading[1])
+            if self._strict and not _count(terms, "yes") and self._may_decline(heard):
+                reading = reading._replace(certainty="doubtful")
         return reading if reading and reading.branch in {"confused", *self._wanted} else None
+
+    def _may_decline(self, heard: str) -> bool:
+        said = " ".join(_tokens(heard))
+        return any(" ".join(_tokens(no)) in said for no in built_in(self._language, "polite no"))
 
     def _terms(self, heard: str) -> list[_Term]:
         """Longer phrases are found first, so that "not sure" is not "sure"."""
