@@ -83,7 +83,7 @@ def trial(films, seconds, recording, desk=None):
 
     session = Session("benchmark", plan)
     if desk:
-        desk.session = session
+        desk._session = session
     session.begin(work)
     session.wait()
     wall, cpu = (last - first for first, last in zip(stamps[0], stamps[-1], strict=True))
