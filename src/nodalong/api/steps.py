@@ -6,6 +6,7 @@ from nodalong.behaviors.dialog import steps as _steps
 from nodalong.behaviors.dialog.checker import require_runnable
 from nodalong.behaviors.dialog.dialog import Dialog
 from nodalong.behaviors.dialog.pictures import with_pictures
+from nodalong.behaviors.dialog.step_base import DialogStep
 from nodalong.core.errors import InputError
 from nodalong.core.profile import PEPPER
 from nodalong.files.yaml import validated
@@ -34,7 +35,7 @@ behaviour = _steps.BehaviourStep.of
 end = _steps.EndStep.of
 
 
-def dialog(*steps: _steps.DialogStep | str, **options: Any) -> Dialog:
+def dialog(*steps: DialogStep | str, **options: Any) -> Dialog:
     """A checked dialog of these steps. The options are a dialog file's other keys."""
     made = validated({"steps": steps, **options}, Dialog, "dialog()")
     made, faults = with_pictures(made)

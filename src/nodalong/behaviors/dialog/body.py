@@ -3,10 +3,11 @@
 from nodalong.behaviors.dialog import steps
 from nodalong.behaviors.dialog.routine import StepBehaviour
 from nodalong.behaviors.dialog.stage import WHITE, Waiting
+from nodalong.behaviors.dialog.step_base import Color, Direction
 from nodalong.core.actions import Eyes, LookAt
 from nodalong.core.geometry import Point
 
-COLORS: dict[steps.Color, tuple[float, float, float]] = {
+COLORS: dict[Color, tuple[float, float, float]] = {
     "white": WHITE,
     "off": (0.0, 0.0, 0.0),
     "red": (1.0, 0.0, 0.0),
@@ -19,7 +20,7 @@ COLORS: dict[steps.Color, tuple[float, float, float]] = {
     "pink": (1.0, 0.4, 0.7),
 }
 # Points in the room. The robot stands at the origin, facing x, and left and right are its own.
-DIRECTIONS: dict[steps.Direction, Point | None] = {
+DIRECTIONS: dict[Direction, Point | None] = {
     "ahead": None,
     "left": (1.0, 1.0, 1.15),
     "right": (1.0, -1.0, 1.15),

@@ -1,13 +1,30 @@
 """What a question puts on the screen, and the touch that answers it."""
 
+from collections.abc import Sequence
+
 from msgspec.structs import replace
 
+from nodalong.behaviors.dialog.cases import alternatives
 from nodalong.behaviors.dialog.markup import unmarked
 from nodalong.behaviors.dialog.stage import Stage
 from nodalong.behaviors.dialog.steps import AskStep
 from nodalong.behaviors.dialog.weighing import Answer
 from nodalong.core.actions import Show
 from nodalong.core.handles import Handle
+from nodalong.files.strict import folded
+
+
+def labelled(step: AskStep, yes: Sequence[str], no: Sequence[str]) -> list[tuple[str, str | None]]:
+    """Each button's label and its branch, given the language's words for yes and no."""
+    taken = {branch.name for branch in step.branches()}
+    both = {"yes": [*yes, "yes"], "no": [*no, "no"]}
+    words = {name: said for name, said in both.items() if name in taken}
+    usual = [(said[0].capitalize(), name) for name, said in words.items()]
+    own = {alternatives(case)[0]: [case, *alternatives(case)] for case in step.words}
+    if isinstance(step.buttons, bool):
+        return [*usual, *((name, name) for name in own if name not in words)] * step.buttons
+    leads = {folded(word): name for name, said in (words | own).items() for word in said}
+    return [(label, leads.get(folded(label))) for label in step.buttons]
 
 
 class QuestionButtons:
@@ -18,7 +35,7 @@ class QuestionButtons:
 
     def __init__(self, stage: Stage, step: AskStep, lines: list[str]) -> None:
         self._stage = stage
-        named = step.labelled(stage.phrases.yes, stage.phrases.no)
+        named = labelled(step, stage.phrases.yes, stage.phrases.no)
         # A table may leave an item's last choices empty.
         self._buttons = [(text, to) for label, to in named if to and (text := stage.fill(label))]
         was = stage.shown.action if stage.shown else None

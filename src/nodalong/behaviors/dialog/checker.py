@@ -13,6 +13,7 @@ from nodalong.behaviors.dialog.content_checks import content_faults, unreadable
 from nodalong.behaviors.dialog.custom import code_of
 from nodalong.behaviors.dialog.dialog import FEEDBACK, MAIN, Dialog, Placed, placed, walk
 from nodalong.behaviors.dialog.languages import LANGUAGES
+from nodalong.behaviors.dialog.step_base import Branch, DialogStep, Location, Speech
 from nodalong.behaviors.dialog.variables import inserted_in, possible_values, read_by
 from nodalong.behaviors.gestures.library import gesture
 from nodalong.core.errors import InputError, unknown_name
@@ -45,7 +46,7 @@ class Finding(NamedTuple):
     """An error stops the dialog from running. A warning is likely to be a mistake."""
 
     severity: Literal["error", "warning"]
-    location: s.Location
+    location: Location
     message: str
 
 
@@ -69,8 +70,8 @@ def _lacking(action: str) -> str:
     return _LACKING.get(action, f"{action}, which the rig lacks")
 
 
-def _needs(step: s.DialogStep) -> tuple[str, ...]:
-    moves = isinstance(step, s.Speech) and step.gesture is not None
+def _needs(step: DialogStep) -> tuple[str, ...]:
+    moves = isinstance(step, Speech) and step.gesture is not None
     shows = bool(s.content_of(step) or getattr(step, "buttons", False))
     generates = isinstance(step, s.ModelStep) and not step.optional
     extras = ("Gesture",) * moves + ("Show",) * shows + ("Generate",) * generates
@@ -92,7 +93,7 @@ def require_runnable(dialog: Dialog, profile: RobotProfile) -> None:
         _runnable[id(dialog), profile.name] = dialog
 
 
-def parts_used(dialog: Dialog, *roots: s.Branch) -> list[str]:
+def parts_used(dialog: Dialog, *roots: Branch) -> list[str]:
     """The parts that these branches lead to, directly or through other parts."""
     used = _parts_named(dialog, *roots)
     for name in used:
@@ -100,12 +101,12 @@ def parts_used(dialog: Dialog, *roots: s.Branch) -> list[str]:
     return used
 
 
-def _parts_named(dialog: Dialog, *roots: s.Branch) -> list[str]:
+def _parts_named(dialog: Dialog, *roots: Branch) -> list[str]:
     names = [spelled(p.step.do, dialog.parts) for p in walk(*roots) if isinstance(p.step, s.DoStep)]
     return [name for name in dict.fromkeys(names) if name in dialog.parts]
 
 
-_Found = Iterator[tuple[s.Location, str]]
+_Found = Iterator[tuple[Location, str]]
 
 
 class _Checker:
@@ -167,7 +168,7 @@ class _Checker:
     def _names(self, place: Placed) -> _Found:
         step, at = place.step, place.location
         yield from self._variables(at, read_by(step))
-        if isinstance(step, s.Speech | s.GestureStep) and step.gesture is not None:
+        if isinstance(step, Speech | s.GestureStep) and step.gesture is not None:
             yield from self._gesture((*at, "gesture"), step.gesture)
         if (
             isinstance(step, s.DoStep)
@@ -182,10 +183,10 @@ class _Checker:
             except TypeError as error:
                 yield at, f"the args do not fit {step.behaviour}(stage, ...): {error}"
 
-    def _variables(self, at: s.Location, names: Iterable[str]) -> _Found:
+    def _variables(self, at: Location, names: Iterable[str]) -> _Found:
         return unreadable(at, names, self.values)
 
-    def _gesture(self, at: s.Location, name: str) -> _Found:
+    def _gesture(self, at: Location, name: str) -> _Found:
         try:
             gesture(name, self.dialog.gestures, self.profile)
         except InputError as error:
@@ -211,7 +212,7 @@ class _Checker:
             limits = f"{MAX_STEPS} steps or {MAX_NESTING} levels"
             yield ("steps",), f"with its parts written out, the dialog has more than {limits}"
 
-    def _ends(self, step: s.DialogStep) -> bool:
+    def _ends(self, step: DialogStep) -> bool:
         """Whether the dialog can never go past this step."""
         if isinstance(step, s.DoStep):
             return any(map(self._ends, self.dialog.parts[spelled(step.do, self.dialog.parts)]))
@@ -230,7 +231,7 @@ class _Checker:
         if unbounded and not any(map(self._ends_in_silence, unbounded)):
             yield at, "this can repeat for ever. Give it a number of `times`"
 
-    def _ends_in_silence(self, step: s.DialogStep) -> bool:
+    def _ends_in_silence(self, step: DialogStep) -> bool:
         silence = step.silence if isinstance(step, s.AskStep | s.AskOpenStep) else ()
         return self._ends(step) or any(map(self._ends_in_silence, silence))
 
@@ -245,7 +246,7 @@ class _Checker:
                 if all(any(matches(c, v) for c in cases[:index]) for v in alternatives(case)):
                     yield (*at, "when", case), "this case is never reached: an earlier one fits"
 
-    def _impossible(self, at: s.Location, name: str, case: str) -> _Found:
+    def _impossible(self, at: Location, name: str, case: str) -> _Found:
         values = self.values.get(spelled(name, self.values))
         if values is not None and "{" not in case and not is_comparison(case):
             for value in alternatives(case):
@@ -261,7 +262,7 @@ def _not_yes_or_no(place: Placed) -> _Found:
         yield place.location, "`ask` takes only yes or no here. For any answer, write `ask_open`"
 
 
-def _extent(branches: list[s.Branch], parts: dict[str, tuple[int, int]]) -> tuple[int, int]:
+def _extent(branches: list[Branch], parts: dict[str, tuple[int, int]]) -> tuple[int, int]:
     """How many steps there are, and how deep they nest."""
     count = depth = 0
     for place in (place for branch in branches for place in placed(branch)):

@@ -3,18 +3,20 @@
 from collections.abc import Iterable, Iterator, Mapping
 
 from nodalong.behaviors.dialog import steps as s
+from nodalong.behaviors.dialog.buttons import labelled
 from nodalong.behaviors.dialog.cases import mistaken_comparison
 from nodalong.behaviors.dialog.dialog import Dialog, Placed, placed, resumed_at, walk
 from nodalong.behaviors.dialog.expressions import fault_in, operands_of, parsed
 from nodalong.behaviors.dialog.markup import markup_fault
+from nodalong.behaviors.dialog.step_base import Branch, Location
 from nodalong.behaviors.dialog.variables import possible_values, read_by
 from nodalong.core.errors import InputError, unknown_name
 from nodalong.files.strict import folded, spelled
 
-Faults = Iterator[tuple[s.Location, str]]
+Faults = Iterator[tuple[Location, str]]
 
 
-def unreadable(at: s.Location, names: Iterable[str], known: Mapping[str, object]) -> Faults:
+def unreadable(at: Location, names: Iterable[str], known: Mapping[str, object]) -> Faults:
     """Each name in braces must be a variable, or a sound expression of variables."""
     for name in names:
         if spelled(name, known) in known:
@@ -56,13 +58,13 @@ def _cases(place: Placed, known: Mapping[str, object]) -> Faults:
 def _buttons(place: Placed, dialog: Dialog) -> Faults:
     if isinstance(step := place.step, s.AskStep):
         phrases = dialog.all_phrases()
-        for label, answer in step.labelled(phrases.yes, phrases.no):
+        for label, answer in labelled(step, phrases.yes, phrases.no):
             if answer is None:
                 yield (*place.location, "buttons"), f"the button {label!r} leads to no answer"
 
 
 def _columns(
-    branch: s.Branch, dialog: Dialog, known: Mapping[str, object], everywhere: Mapping[str, object]
+    branch: Branch, dialog: Dialog, known: Mapping[str, object], everywhere: Mapping[str, object]
 ) -> Faults:
     """A column can be read only inside a loop over a table that has it."""
     for place in placed(branch):

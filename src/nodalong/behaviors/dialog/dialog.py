@@ -8,15 +8,8 @@ from pydantic import BeforeValidator, Field, PrivateAttr
 from pydantic.json_schema import SkipJsonSchema
 
 from nodalong.behaviors.dialog.languages import Phrases, phrases_in
-from nodalong.behaviors.dialog.steps import (
-    Branch,
-    DialogStep,
-    Location,
-    Name,
-    SayStep,
-    Steps,
-    Wordings,
-)
+from nodalong.behaviors.dialog.step_base import Branch, DialogStep, Location, Name, Wordings
+from nodalong.behaviors.dialog.steps import SayStep, Steps
 from nodalong.behaviors.gestures.library import GestureScript
 from nodalong.core.cues import MeaningKind
 from nodalong.core.errors import InputError, unknown_name

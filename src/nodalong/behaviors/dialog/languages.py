@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from nodalong.behaviors.dialog.steps import Wordings
+from nodalong.behaviors.dialog.step_base import Wordings
 from nodalong.files.strict import Strict
 
 

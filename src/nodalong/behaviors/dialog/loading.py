@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from nodalong.behaviors.dialog.checker import Finding, findings_in, not_offered_in, parts_used
 from nodalong.behaviors.dialog.dialog import Dialog
 from nodalong.behaviors.dialog.pictures import with_pictures
-from nodalong.behaviors.dialog.steps import Location
+from nodalong.behaviors.dialog.step_base import Location
 from nodalong.core.errors import InputError, unknown_name
 from nodalong.core.profile import PEPPER, RobotProfile
 from nodalong.files.strict import spelled

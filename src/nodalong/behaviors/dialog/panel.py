@@ -7,7 +7,7 @@ from py_trees.common import Status
 
 from nodalong.behaviors.dialog.run import compile_branch
 from nodalong.behaviors.dialog.stage import ROBOT_FAILED, Stage
-from nodalong.behaviors.dialog.steps import Branch
+from nodalong.behaviors.dialog.step_base import Branch
 from nodalong.behaviors.situation import Situation
 from nodalong.core.actions import Say
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from nodalong.behaviors.dialog.dialog import Dialog, walk
-from nodalong.behaviors.dialog.steps import Location, content_of
+from nodalong.behaviors.dialog.step_base import Location
+from nodalong.behaviors.dialog.steps import content_of
 from nodalong.behaviors.dialog.text import filled, names_in
 from nodalong.behaviors.dialog.variables import forms_of, possible_values
 from nodalong.core.errors import InputError, unknown_name

@@ -20,7 +20,8 @@ from nodalong.behaviors.dialog.checker import require_runnable
 from nodalong.behaviors.dialog.dialog import Dialog, Placed, placed, resumed_at
 from nodalong.behaviors.dialog.routine import Script, StepBehaviour
 from nodalong.behaviors.dialog.stage import ROBOT_FAILED, Stage
-from nodalong.behaviors.dialog.steps import BehaviourStep, Branch, DoStep, SayStep
+from nodalong.behaviors.dialog.step_base import Branch
+from nodalong.behaviors.dialog.steps import BehaviourStep, DoStep, SayStep
 from nodalong.behaviors.focus import Focus
 from nodalong.behaviors.situation import Situation
 from nodalong.core.actions import Say, Show

@@ -8,7 +8,8 @@ from nodalong.behaviors.dialog.markup import marked, spoken
 from nodalong.behaviors.dialog.routine import StepBehaviour
 from nodalong.behaviors.dialog.showing import FEEDBACK, Showing, reason_for
 from nodalong.behaviors.dialog.stage import Waiting
-from nodalong.behaviors.dialog.steps import SayStep, Speech
+from nodalong.behaviors.dialog.step_base import Speech
+from nodalong.behaviors.dialog.steps import SayStep
 from nodalong.behaviors.dialog.text import sentences
 from nodalong.core.cues import MEANING_KINDS, Meaning, MeaningKind
 from nodalong.core.handles import Handle

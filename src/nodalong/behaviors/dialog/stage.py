@@ -13,7 +13,8 @@ from py_trees.behaviour import Behaviour
 from nodalong.behaviors.dialog.dialog import Dialog
 from nodalong.behaviors.dialog.expressions import evaluate, parsed
 from nodalong.behaviors.dialog.markup import unmarked
-from nodalong.behaviors.dialog.steps import ScreenContent, VoiceSettings
+from nodalong.behaviors.dialog.step_base import ScreenContent
+from nodalong.behaviors.dialog.steps import VoiceSettings
 from nodalong.behaviors.dialog.text import filled
 from nodalong.behaviors.dialog.variables import possible_values
 from nodalong.behaviors.focus import Focus

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from nodalong.behaviors.diagram import Node
 from nodalong.behaviors.dialog import steps as s
 from nodalong.behaviors.dialog.dialog import Dialog, Placed, placed, walk
+from nodalong.behaviors.dialog.step_base import Branch, DialogStep
 from nodalong.behaviors.dialog.text import names_in
 from nodalong.behaviors.dialog.variables import forms_of, possible_values
 
@@ -40,7 +41,7 @@ def model_steps(dialog: Dialog) -> list[s.ModelStep]:
     return [p.step for p in walk(*dialog.roots()) if isinstance(p.step, s.ModelStep)]
 
 
-def _lines(step: s.DialogStep, dialog: Dialog) -> tuple[str, ...]:
+def _lines(step: DialogStep, dialog: Dialog) -> tuple[str, ...]:
     match step:
         case s.SayStep():
             return step.say
@@ -76,7 +77,7 @@ def outline(dialog: Dialog) -> tuple[Node, ...]:
     return tuple(_branch(root.name, root) for root in dialog.roots())
 
 
-def _branch(label: str, branch: s.Branch) -> Node:
+def _branch(label: str, branch: Branch) -> Node:
     return Node(branch.name, "branch", label, tuple(map(_step, placed(branch))))
 
 
@@ -85,7 +86,7 @@ def _step(place: Placed) -> Node:
     return Node(place.path, place.step.kind, f"{place.step.kind} {_detail(place.step)}", branches)
 
 
-def _detail(step: s.DialogStep) -> str:
+def _detail(step: DialogStep) -> str:
     match step:
         case s.SayStep(say=wordings) | s.AskStep(ask=wordings) | s.AskOpenStep(ask_open=wordings):
             return " | ".join(f"“{line}”" for line in wordings)

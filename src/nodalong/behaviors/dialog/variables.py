@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from nodalong.behaviors.dialog import steps as s
 from nodalong.behaviors.dialog.dialog import Dialog, walk
+from nodalong.behaviors.dialog.step_base import DialogStep
 from nodalong.behaviors.dialog.text import filled, names_in
 from nodalong.core.actions import MODEL_FAILURES
 from nodalong.core.emotions import EMOTIONS, UNSURE
@@ -93,14 +94,14 @@ def quotes(line: str, spoken: Collection[str]) -> bool:
     return any(folded(name) in spoken for name in names)
 
 
-def read_by(step: s.DialogStep) -> list[str]:
+def read_by(step: DialogStep) -> list[str]:
     """What a step has in braces: variables, and expressions of them."""
     content = s.content_of(step)
     shown = [content.text, content.picture] if content else []
     return _read_by(step) + inserted_in([*shown, *(step.when if isinstance(step, s.Cases) else ())])
 
 
-def _read_by(step: s.DialogStep) -> list[str]:
+def _read_by(step: DialogStep) -> list[str]:
     match step:
         case s.SayStep():
             return inserted_in(step.say)
@@ -119,7 +120,7 @@ def _read_by(step: s.DialogStep) -> list[str]:
     return []
 
 
-def _written(step: s.DialogStep) -> list[tuple[str, set[str] | None]]:
+def _written(step: DialogStep) -> list[tuple[str, set[str] | None]]:
     match step:
         case s.AskStep(store=str(name)):
             answers = {branch.name for branch in step.branches()} - {"silence"}
