@@ -10,6 +10,7 @@ from nodalong.files.output import write_output
 from nodalong.records.recording.reader import Recording
 from nodalong.reports.charts import Span, SpanLane
 from nodalong.reports.page import rendered, write_page
+from nodalong.reports.study.results import wilson_interval
 from nodalong.reports.trial import trial_values
 from nodalong.runtime.parallel import run_all
 from nodalong.scenarios.scenario import Scenario
@@ -41,15 +42,13 @@ def write_sweep_pages(
     jobs: int | None,
 ) -> None:
     """`recordings` are in the order of the scenarios, and then of the seeds."""
-    from scipy.stats import binomtest
-
     paths, rows = iter(recordings), []
     reached: dict[str, Counter[str]] = defaultdict(Counter)
     causes: dict[tuple[str, str], list[tuple[RunVerdict, str]]] = defaultdict(list)
     for scenario, own in zip(scenarios, result.scenarios, strict=True):
         failed, faults = {run.seed: run for run in own.failed_runs}, _faults(scenario)
         runs = [RunVerdict(own.name, n, next(paths), faults, failed.get(n)) for n in own.seeds]
-        interval = binomtest(own.passed, len(runs)).proportion_ci(method="wilson")
+        interval = wilson_interval(own.passed, len(runs))
         rows.append((own, interval, runs))
         if scenario.dialog:
             reached[scenario.dialog.name].update(own.reached)

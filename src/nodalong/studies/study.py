@@ -163,11 +163,11 @@ class Study:
         """Behaviours read their files afresh in each trial, so an edit counts within a visit."""
         if self.ledger.rehearsal:
             return
-        if self.folder.ledger().noticed:
+        if (ledger := self.folder.ledger()).noticed:
             written_files().clear()
         listed = listed_files(self.spec, self.folder.path)
         changed = [name for name, digest in listed.items() if self.design.files.get(name) != digest]
-        if changed := changed + self._noticed_changes(self.folder.ledger()):
+        if changed := changed + self._noticed_changes(ledger):
             raise self._unrecorded(f"files: {', '.join(changed)}")
 
     def _unrecorded(self, changed: str) -> InputError:
