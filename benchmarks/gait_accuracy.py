@@ -1,7 +1,8 @@
 """Accuracy and speed of the gait methods: python -m benchmarks.gait_accuracy DATA_FOLDER
 
-The folder holds the public sets that docs/gait.md lists. Every walker is unseen by the model that
-judges them, except under "Changes", which compares the shipped model only with itself.
+The folder holds the public sets that docs/evidence/gait.md lists. Every walker is unseen
+by the model that judges them, except under "Changes", which compares the shipped model only
+with itself.
 """
 
 import sys

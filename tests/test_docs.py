@@ -9,11 +9,11 @@ from markdown_it import MarkdownIt
 import nodalong
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 TOP_PATH = re.compile(r"(?<![\w/.-])(?:benchmarks|docs|examples|src|tests|training)/[\w./-]*")
 MODULE_PATH = re.compile(r"(?<![\w/.-])(?:\w+/)+\w+\.py\b")
 
-every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
 
 def html_of(page):

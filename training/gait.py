@@ -1,6 +1,6 @@
 """Fit the shipped gait model: python -m training.gait DATA_FOLDER
 
-The folder holds gait-egait and kinect2-gist, as docs/gait.md describes.
+The folder holds gait-egait and kinect2-gist, as docs/evidence/gait.md describes.
 """
 
 import sys
