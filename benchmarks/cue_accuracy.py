@@ -83,7 +83,11 @@ def buhmap(data):
 def natural(data):
     signed = clips(data / "lse-headshakes")
     found = has([clip.faces for clip in signed], "shake")
-    fitted = f1(found, np.array([clip.gesture == "shake" for clip in signed]))
+    shaken = np.array([clip.gesture == "shake" for clip in signed])
+    fitted = f1(found, shaken)
+    draws = stream(0, "interval").integers(len(signed), size=(2000, len(signed)))
+    low, high = np.quantile([f1(found[draw], shaken[draw]) for draw in draws], (0.025, 0.975))
+    print(f"LSE_GFE has {shaken.sum()} negations. The F1's 95% interval is {low:.2f} to {high:.2f}")
     print(
         f"LSE_GFE shake F1: {fitted:.3f} on the fitted signers;", shipped_model(MODEL).card.scores
     )

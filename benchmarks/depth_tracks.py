@@ -89,12 +89,16 @@ def biwi(path):
     (focal, _, column), (_, _, row), _ = sample["K"].tolist()
     camera = Camera(640, 480, focal, (column, row))
     print("Real Kinect frames: read, then true")
+    gaps = []
     for depth, *pose in zip(
         *(sample[k] for k in ("depth_mm", "head_centre_mm", "angles_deg")), strict=True
     ):
         faces = DepthDecoder().decode(0.0, find_heads(depth, camera))
         read = channels(faces[0] if faces else None)[:3]
-        print(" ", read.round(1), np.degrees(angles_from(*pose)).round(1))
+        true = np.degrees(angles_from(*pose))
+        gaps.append(abs(read - true))
+        print(" ", read.round(1), true.round(1))
+    print("  Mean absolute error:", np.mean(gaps, 0).round(1))
 
 
 def main():

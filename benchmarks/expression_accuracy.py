@@ -8,6 +8,7 @@ The real part also prints the confusion that sim/sensors/percept_expressions.py 
 import math
 import sys
 from collections import Counter
+from itertools import compress
 from pathlib import Path
 
 import cv2
@@ -30,7 +31,7 @@ from nodalong.sim.people.person import SimulatedPerson
 from nodalong.sim.people.script import PersonScript
 from nodalong.sim.scene import Scene
 from nodalong.sim.sensors.camera import SimulatedCamera
-from training.expression_data import fer_faces, lfw_faces, recalls
+from training.expression_data import fer_faces, lfw_faces, near_copies, recalls
 from training.face_data import labelled, still
 
 RECOGNISER = default_face()
@@ -44,17 +45,26 @@ def describe(name, truths, judged, common=8):
     errors = (answers == labels) - sureness
     calibration = np.abs(np.bincount((10 * sureness).astype(int), errors)).sum() / len(labels)
     each = recalls(labels, answers)
+    counts = np.bincount(labels)[np.unique(labels)]
+    # The faces of each label are drawn again, which shows how little the rare ones settle.
+    drawn = stream(0, "interval").binomial(counts, each, (2000, len(each))) / counts
+    low, high = np.quantile(drawn[:, :common].mean(1), (0.025, 0.975))
     print(
-        f"{name}: accuracy {np.mean(answers == labels):.1%}, UAR {each[:common].mean():.1%}", end=""
+        f"{name}, {len(labels)} faces: accuracy {np.mean(answers == labels):.1%}, "
+        f"UAR {each[:common].mean():.1%} ({low:.0%} to {high:.0%}), "
+        f"calibration error {calibration:.1%}, recalls {each.round(2)} of {counts}"
     )
-    print(f", calibration error {calibration:.1%}, recalls {each.round(2)}")
 
 
 def real(data):
     for name, faces, common in ("FER+", fer_faces(data), 8), ("LFW", lfw_faces(data), 5):
         frames = (still(color) for color, _ in faces)
         judged = [read_still(RECOGNISER, f, faces_in(f, cropped=True)[0], True) for f in frames]
-        describe(name, [label for _, label in faces], judged, common)
+        truths = [label for _, label in faces]
+        describe(name, truths, judged, common)
+        if name == "FER+":
+            new = ~near_copies(data, faces)
+            describe("FER+ without near copies", *([*compress(x, new)] for x in (truths, judged)))
         print(f"  {sum(each.label == UNSURE for each in judged)} of {len(faces)} unsure")
         for emotion in EMOTIONS:
             read = (

@@ -6,6 +6,7 @@ python -m benchmarks.face_accuracy DATA
 import json
 import sys
 from collections import Counter
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -49,6 +50,11 @@ def pointing(folder):
             pooled = correlation(ours[found], label[found])
             print(f"  {name} r {pooled:.3f}, within a person {own:.3f}", end=", ")
             print(f"slope {slope:.2f}, zero {zero:.1f}°")
+            offsets = [np.mean(ours[one] - slope * label[one] - zero) for one in people]
+            threes = (a | b | c for a, b, c in combinations(people, 3))
+            worst = min(correlation(ours[three], label[three]) for three in threes)
+            print(f"    a person's offset is up to {np.abs(offsets).max():.1f}°", end=", ")
+            print(f"and r over three people is at least {worst:.2f}")
 
 
 def genki(folder):

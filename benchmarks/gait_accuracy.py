@@ -9,6 +9,7 @@ import sys
 from collections import Counter
 from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 
@@ -89,6 +90,23 @@ def other_sets(data: Path) -> None:
             print(f"  {path.name}: {judgement.label if judgement else 'not walking'}")
 
 
+def taken_for_runs(walks: list) -> None:
+    answered = sum(judge(walk.motion) is not None for walk in walks)
+    with patch("nodalong.perception.gait.stride._is_run", return_value=False):
+        possible = sum(judge(walk.motion) is not None for walk in walks)
+    print(f"Taken for runs: {possible - answered} of the {possible} real walks that have a stride")
+
+
+def raters(acted: list) -> None:
+    """The set gives their labels as codes, whose meanings were inferred from the acted ones."""
+    rows = [walk.row for walk in acted]
+    recalls = [
+        np.mean([row["perceived"] == label for row in rows if row["acted"] == label])
+        for label in WALK_UP_EMOTIONS
+    ]
+    print(f"E-Gait's human raters, on {len(rows)} acted walks: UAR {np.mean(recalls):.1%}")
+
+
 def judge(motion: Motion):
     return default_gait().judge(Episode(motion))
 
@@ -96,6 +114,8 @@ def judge(motion: Motion):
 def main(data: Path) -> None:
     acted = [w for w in read_walks(data, "gait-egait") if w.row["acted"]]
     ordinary = [w for w in read_walks(data, "kinect2-gist") if w.row["gait"] == "normal"]
+    raters(acted)
+    taken_for_runs(read_walks(data, "gait-egait") + read_walks(data, "kinect2-gist"))
     print("The default, real walks")
     default_method(data)
     print("The paper's methods, fitted to E-Gait's acted walks alone")

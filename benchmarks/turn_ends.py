@@ -69,6 +69,7 @@ def main():
     ]
     words = sum(len(chunk[3].split()) for dialogue in found for chunk in dialogue)
     print(f"\nOne pause within a turn for every {words / len(pauses):.0f} words")
+    print(f"Their median length is {np.median([gap for _, gap in pauses]):.2f} s")
 
 
 if __name__ == "__main__":

@@ -62,3 +62,5 @@ if __name__ == "__main__":
     save_model(SHIPPED / "voice-answers.npz", ModelFile(card, {"scores": scores.round(4)}))
     print(*(f"{name}: {value:.1%}" for name, value in results.items()), sep="\n")
     print("Recall of", *WALK_UP_EMOTIONS, "in a sentence:", right[:, -1].mean(-1))
+    neutral, sad = (WALK_UP_EMOTIONS.index(label) for label in ("neutral", "sad"))
+    print(f"Neutral sentences heard as sad: {np.mean(scores[neutral, -1].argmax(-1) == sad):.0%}")
