@@ -23,6 +23,7 @@ from .api.replay import replay as replay
 from .api.review import add_note as add_note
 from .api.review import correct_label as correct_label
 from .api.review import remove_note as remove_note
+from .api.review import restore_note as restore_note
 from .api.review import visit_report as visit_report
 from .api.run import open_day as open_day
 from .api.run import run as run

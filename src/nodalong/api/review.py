@@ -3,14 +3,15 @@
 import io
 import math
 from pathlib import Path
+from typing import NamedTuple
 
 from nodalong.core.emotions import EMOTIONS, UNSURE
 from nodalong.core.errors import DamagedFileError, InputError, choice
 from nodalong.files.atomic import write_atomically
 from nodalong.records.dates import now
-from nodalong.records.listing import UNNAMED, shelf, visit_on
+from nodalong.records.listing import UNNAMED, inside, shelf, visit_on
 from nodalong.records.recording.reader import Recording
-from nodalong.records.recording.review import Remark, revising, snapshot_file
+from nodalong.records.recording.review import Remark, review_folder, revising, snapshot_file
 from nodalong.records.study.folder import StudyFolder, is_study
 from nodalong.reports.visit import visit_page
 
@@ -41,12 +42,37 @@ def add_note(
     return remark
 
 
-def remove_note(recording: Path | str, number: int) -> None:
-    """Erase a remark, and its snapshot."""
+class ErasedNote(NamedTuple):
+    """All that `restore_note` needs to put a remark back. No copy of it stays on disk."""
+
+    remark: Remark
+    snapshot: bytes | None
+
+
+def remove_note(recording: Path | str, number: int) -> ErasedNote | None:
+    """Erase a remark and its snapshot, and return them. None if there was no such remark."""
     path = Recording(Path(recording)).path
+    file = snapshot_file(path, number)
     with revising(path) as review:
-        review.remarks = [remark for remark in review.remarks if remark.number != number]
-        snapshot_file(path, number).unlink(missing_ok=True)
+        found = next((remark for remark in review.remarks if remark.number == number), None)
+        picture = (
+            file.read_bytes() if file.is_file() and inside(review_folder(path), file) else None
+        )
+        review.remarks = [remark for remark in review.remarks if remark is not found]
+    file.unlink(missing_ok=True)  # Only now, so that a failed write loses nothing.
+    return ErasedNote(found, picture) if found else None
+
+
+def restore_note(recording: Path | str, erased: ErasedNote) -> None:
+    """Undo `remove_note`. The remark has its old number and date, and later changes stay."""
+    path, remark = Recording(Path(recording)).path, erased.remark
+    with revising(path) as review:
+        if any(each.number == remark.number for each in review.remarks):
+            raise InputError(f"{path.name} already has a note numbered {remark.number}")
+        if erased.snapshot:
+            write_atomically(snapshot_file(path, remark.number), erased.snapshot)
+        review.issued = max(review.issued, remark.number)
+        review.remarks = sorted([*review.remarks, remark], key=lambda each: each.number)
 
 
 def correct_label(recording: Path | str, label: str) -> None:

@@ -126,7 +126,10 @@ def enroll(
     """
     study = Study(folder)
     if not consent:
-        raise InputError("nothing is recorded without consent. Once it is given, add --consent.")
+        raise InputError(
+            "nothing is recorded without consent. Once it is given, add --consent.",
+            on_page="Nothing is stored until “I consent” is ticked.",
+        )
     return admit(study, [applicant(study.spec, answers, stratum, code.strip())])[0]
 
 

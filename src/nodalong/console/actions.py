@@ -9,6 +9,7 @@ from flask import Request
 
 from nodalong.api import review, study
 from nodalong.console.desk import Desk, StaleError
+from nodalong.console.note_history import NoteHistory
 from nodalong.console.pages import Site
 from nodalong.console.screen_forms import ScreenForms
 from nodalong.console.session import Session
@@ -26,6 +27,7 @@ class SubmittedForm:
     desk: Desk
     site: Site
     screen: ScreenForms
+    notes: NoteHistory
     request: Request
 
     def __getitem__(self, field: str) -> str:
@@ -127,7 +129,7 @@ def _questions_on_screen(asked: SubmittedForm) -> None:
 def _note(asked: SubmittedForm) -> None:
     picture = asked.request.files.get("snapshot")
     snapshot = None if picture is None else picture.read()
-    review.add_note(asked.recording, asked.number("time"), asked["text"], snapshot)
+    asked.notes.add(asked.recording, asked.number("time"), asked["text"], snapshot)
 
 
 ACTIONS: Mapping[str, Callable[[SubmittedForm], str | None]] = {
@@ -145,6 +147,7 @@ ACTIONS: Mapping[str, Callable[[SubmittedForm], str | None]] = {
     "inject": lambda asked: asked.session.inject(asked["kind"], asked["value"]),
     "play": lambda asked: asked.session.play(asked["kind"], asked["value"]),
     "note": _note,
-    "remove-note": lambda asked: review.remove_note(asked.recording, asked.count("number")),
+    "remove-note": lambda asked: asked.notes.erase(asked.recording, asked.count("number")),
+    "undo-note": lambda asked: asked.notes.undo(asked.recording, asked["change"]),
     "label": lambda asked: review.correct_label(asked.recording, asked["label"]),
 }

@@ -9,6 +9,10 @@ from hmac import compare_digest
 from flask import Request, Response
 
 _LOOPBACK = ("127.0.0.1", "localhost")
+_OLD_LINK = (
+    "This link is old or incomplete. Open the new link, "
+    "which the console prints in its terminal each time it starts."
+)
 HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; "
@@ -32,7 +36,7 @@ def refusal(request: Request, token: str) -> Response | None:
     if not _is_from(f"http://{host}", request):
         return _refused(403, "The console answers no other site. Paste its link into a new tab.")
     if not compare_digest(request.args.get("token", "").encode(), token.encode()):
-        return _refused(401, "Open the link that `nodalong console` printed, with its token.")
+        return _refused(401, _OLD_LINK)
     return None
 
 

@@ -11,6 +11,8 @@ import jinja2
 from nodalong.api.review import CORRECTIONS, MAX_NOTE
 from nodalong.api.study import open_study, study_status
 from nodalong.behaviors.dialog.survey import outline
+from nodalong.console.choice_layout import choice_layout
+from nodalong.console.note_history import NoteChange
 from nodalong.console.visit_state import standing
 from nodalong.core.errors import InputError
 from nodalong.records.listing import UNNAMED, inside, locate, shelf, visit_on
@@ -18,14 +20,16 @@ from nodalong.records.recording.review import Review, review_of, review_or_damag
 from nodalong.reports import page
 from nodalong.reports.trial import trial_values
 from nodalong.runtime.trial_recorder import plan_of
-from nodalong.studies.enrolment import free_places
+from nodalong.studies.enrolment import free_places, require_room
 
 
 @cache
 def _templates() -> jinja2.Environment:
     """The reports' templates and filters, and the console's own."""
     packages = [jinja2.PackageLoader(f"nodalong.{name}") for name in ("console", "reports")]
-    return page.environment().overlay(loader=jinja2.ChoiceLoader(packages))
+    templates = page.environment().overlay(loader=jinja2.ChoiceLoader(packages))
+    templates.filters = templates.filters | {"choice_layout": choice_layout}
+    return templates
 
 
 @dataclass(frozen=True)
@@ -48,10 +52,13 @@ class Site:
     def enrolment(self) -> bytes:
         study = open_study(self.folder)
         study.require_worded()
-        if not any(free_places(study, study.folder.participants()).values()):
-            raise InputError("The study is full. Raise `participants`, or exclude someone.")
+        require_room(study)
         return self.render(
-            "enrol.html", spec=study.spec, consent=study.consent, forms=study.enrolment_forms()
+            "enrol.html",
+            spec=study.spec,
+            consent=study.consent,
+            forms=study.enrolment_forms(),
+            free=free_places(study, study.folder.participants()),
         )
 
     def choice_of_participant(self, missing: bool) -> bytes:
@@ -96,7 +103,7 @@ class Site:
         except InputError as error:
             return Review(), str(error)
 
-    def playback(self, name: str) -> bytes:
+    def playback(self, name: str, change: NoteChange | None) -> bytes:
         values = trial_values(locate(self.folder, name))
         recording = values["recording"]
         review, damage = review_or_damage(recording.path)
@@ -109,12 +116,14 @@ class Site:
             tree=outline(plan_of(recording).dialog),
             review=review,
             damage=damage,
+            change=change,
             corrections=CORRECTIONS,
             max_note=MAX_NOTE,
         )
 
-    def remarks(self, name: str) -> bytes:
-        return self.render("remarks.html", name=name, review=review_of(locate(self.folder, name)))
+    def remarks(self, name: str, change: NoteChange | None) -> bytes:
+        review = review_of(locate(self.folder, name))
+        return self.render("remarks.html", name=name, review=review, change=change)
 
 
 def _kind_of_stimulus(folder: Path, file: str) -> str:

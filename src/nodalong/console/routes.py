@@ -13,10 +13,12 @@ from nodalong.console import guard
 from nodalong.console.actions import ACTIONS, SubmittedForm
 from nodalong.console.background import BackgroundWorker
 from nodalong.console.desk import Desk, StaleError
+from nodalong.console.note_history import NoteHistory
 from nodalong.console.pages import Site
 from nodalong.console.screen_forms import ScreenForms
 from nodalong.console.session import MAX_LINE, Session
-from nodalong.core.errors import InputError, NodalongError
+from nodalong.console.wording import on_page
+from nodalong.core.errors import AnswerError, InputError, NodalongError
 from nodalong.core.percepts import SMILE_THRESHOLD
 from nodalong.core.skeleton import PARENTS
 from nodalong.hardware.keyboard import KEYS
@@ -35,7 +37,7 @@ _MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css"}
 
 
 def application(desk: Desk, site: Site, aside: BackgroundWorker, screen: ScreenForms) -> Flask:
-    app = Flask(__name__, static_folder=None)
+    app, notes = Flask(__name__, static_folder=None), NoteHistory()
     app.before_request(lambda: guard.refusal(request, site.token))
 
     @app.after_request
@@ -48,8 +50,9 @@ def application(desk: Desk, site: Site, aside: BackgroundWorker, screen: ScreenF
     def explain(error: NodalongError | OSError) -> tuple[Response | bytes, int]:
         status = 409 if type(error) is StaleError else 400 if isinstance(error, InputError) else 500
         if "text/html" in request.accept_mimetypes.values():
-            return site.render("problem.html", error=str(error)), status
-        return _json({"error": str(error).encode(errors="replace").decode()}), status
+            return site.render("problem.html", error=on_page(error)), status
+        questions = error.questions if isinstance(error, AnswerError) else []
+        return _json({"error": on_page(error), "questions": questions}), status
 
     @app.get("/static/<name>")
     def static_file(name: str) -> Response:
@@ -59,10 +62,10 @@ def application(desk: Desk, site: Site, aside: BackgroundWorker, screen: ScreenF
     @app.post("/do/<name>")
     def act(name: str) -> Response:
         action = ACTIONS.get(name) or abort(404)
-        return _json({"go": action(SubmittedForm(desk, site, screen, request))})
+        return _json({"go": action(SubmittedForm(desk, site, screen, notes, request))})
 
     _add_running(app, desk, site, aside, screen)
-    _add_reviewing(app, site, aside)
+    _add_reviewing(app, site, aside, notes)
     return app
 
 
@@ -125,26 +128,29 @@ def _news(session: Session, site: Site) -> dict[str, object]:
     """What has happened since a browser last asked. One that is new to the trial gets it all."""
     if (monitor := session.monitor) is None:
         return {}
+    always = {"judged": session.has_judged}
     if _asked("seen") != session.id:
         tree = site.render("tree.html", tree=outline(session.plan.dialog)).decode()
-        return {"glance": monitor.glance(), "tree": tree}
+        return {"glance": monitor.glance(), "tree": tree, **always}
     given = request.args.get
     had = given("lines", 0, int), given("steps", 0, int), given("pictured", -1.0, float)
-    return {"glance": monitor.glance(*had)}
+    return {"glance": monitor.glance(*had), **always}
 
 
-def _add_reviewing(app: Flask, site: Site, aside: BackgroundWorker) -> None:
+def _add_reviewing(app: Flask, site: Site, aside: BackgroundWorker, notes: NoteHistory) -> None:
     @app.get("/review")
     def browse() -> bytes:
         return aside(site.browse, _asked("visit"))
 
     @app.get("/review/trial")
     def playback() -> bytes:
-        return aside(site.playback, _asked("recording"))
+        name = _asked("recording")
+        return aside(site.playback, name, notes.latest(locate(site.folder, name)))
 
     @app.get("/review/remarks")
     def remarks() -> bytes:
-        return site.remarks(_asked("recording"))
+        name = _asked("recording")
+        return site.remarks(name, notes.latest(locate(site.folder, name)))
 
     @app.get("/review/label")
     def label() -> Response:

@@ -7,7 +7,9 @@ from nodalong.api.form_screen import FormScreen, Typed
 from nodalong.api.study import enroll, open_study
 from nodalong.console.desk import Desk
 from nodalong.console.visit_state import standing
+from nodalong.console.wording import on_page
 from nodalong.core.errors import InputError, NodalongError
+from nodalong.studies.enrolment import require_room
 from nodalong.studies.study import Study
 
 
@@ -29,7 +31,8 @@ class ScreenForms:
         return told | {"url": page.url, "connected": page.connected, "waiting": screen.waiting}
 
     def enrol(self, stratum: str, code: str) -> None:
-        screen = self._open(study := open_study(self._desk.folder))
+        require_room(study := open_study(self._desk.folder), stratum, code.strip())
+        screen = self._open(study)
 
         def save(answers: Typed) -> str:
             person = enroll(self._desk.folder, answers, consent=True, stratum=stratum, code=code)
@@ -82,7 +85,8 @@ class ScreenForms:
         try:
             self._end(save(answers))
         except (NodalongError, OSError) as error:
-            self.news, self.turn = f"The screen's answers were not saved: {error}", self.turn + 1
+            self.news = f"The screen's answers were not saved. {on_page(error)}"
+            self.turn += 1
             raise NodalongError from None
 
     def _end(self, news: str) -> None:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Literal, TypeAlias, get_args
 
 from nodalong.behaviors.dialog.survey import model_steps
+from nodalong.console.wording import on_page
 from nodalong.core.cues import CUE_KINDS
 from nodalong.core.decisions import Phase
 from nodalong.core.emotions import EMOTIONS, WALK_UP_EMOTIONS, Emotion
@@ -48,7 +49,8 @@ class Session:
         self.recording: Path | None = None
         self.result = self.error = ""
         self.ended_at: float | None = None
-        self._played, self._has_judged = played, False
+        self.has_judged = False  # In a walk-up, an emotion then comes too late.
+        self._played = played
         self._tick, self._due = 0, -math.inf
         self._stop: str | None = None
         self._acts: deque[tuple[tuple[Response, ...], str | None]] = deque()
@@ -90,7 +92,7 @@ class Session:
                 self._keep_pace(self.setup, tick)
                 self.monitor(tick, item)
             if isinstance(self.plan.protocol, WalkUp) and type(item) is Phase:
-                self._has_judged = item.name in ("respond", "leave")
+                self.has_judged = item.name in ("respond", "leave")
             while self._acts and self.setup and self.setup.witness:
                 self.setup.witness.people[0].act(self.setup.rig.clock.now, *self._acts.popleft())
 
@@ -117,7 +119,7 @@ class Session:
             value = choice("cue", value, CUE_KINDS)
         elif chosen == "emotion":
             value = value and choice("emotion", value, self.emotions)
-            if self._has_judged:
+            if self.has_judged:
                 raise InputError("That is too late: the robot has already made its guess.")
         elif chosen == "press":
             value = choice("button", value, tuple(self.plan.dialog.panel))
@@ -164,7 +166,7 @@ class Session:
             self.recording, self.result = work(self)
             log.info("%s: %s", self.title, self.result)
         except NodalongError as error:
-            self.error = str(error)
+            self.error = on_page(error)
             log.error("error: %s", error)
         except Exception as error:
             self.error = f"the trial failed ({error!r}). The terminal has the details."

@@ -8,9 +8,16 @@ Name = TypeVar("Name", bound=str)
 
 
 class NodalongError(Exception):
-    """The root of every error that is reported as one line and not as a traceback."""
+    """The root of every error that is reported as one line and not as a traceback.
+
+    `on_page` is for a message that names options or keys. The console shows it instead.
+    """
 
     exit_status = 1
+
+    def __init__(self, *args: object, on_page: str = "") -> None:
+        super().__init__(*args)
+        self.on_page = on_page
 
     def __str__(self) -> str:
         """A message may quote a user's text, line breaks and all."""
@@ -21,6 +28,14 @@ class InputError(NodalongError):
     """A file, name or setting that the user gave cannot be used."""
 
     exit_status = 2
+
+
+class AnswerError(InputError):
+    """A questionnaire cannot be taken as it was filled in. `questions` are the keys to mark."""
+
+    def __init__(self, message: str, on_page: str = "", questions: Iterable[str] = ()) -> None:
+        super().__init__(message, on_page=on_page)
+        self.questions = list(questions)
 
 
 class DamagedFileError(InputError):

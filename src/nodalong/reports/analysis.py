@@ -23,6 +23,7 @@ MAX_ROWS = 1000
 MAX_SECTIONS = 60
 MAX_IMAGES = 200
 MAX_PEOPLE = 6
+MAX_FACES = 60  # In a file's own section. The summary has one in every row.
 _STILLS_PER_FILE = 8
 _NOBODY: Sequence["PersonFindings | None"] = (None,)
 
@@ -63,6 +64,7 @@ class FileFindings:
     duration: float
     people: Sequence[PersonFindings]
     stills: Sequence[Still]
+    faces: Mapping[int, bytes]  # A JPEG of each person.
 
 
 def stills_for(files: Iterable[Path]) -> Iterator[int]:
@@ -101,6 +103,7 @@ class AnalysisReport:
             images=self._images,
             anchors={file.name: f"file-{index}" for index, file in enumerate(shown)},
             max_people=MAX_PEOPLE,
+            max_faces=MAX_FACES,
             constants={"smileThreshold": SMILE_THRESHOLD, "parents": PARENTS},
         )
 

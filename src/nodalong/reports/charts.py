@@ -13,6 +13,10 @@ from numpy.typing import ArrayLike
 
 WIDTH, HEIGHT = 1000, 100  # A lane's own coordinates. The page stretches them.
 GAP_SECONDS = 0.6
+_LETTERS_ACROSS = 88  # About so many fit along the narrowest lane that a page gives speech.
+_LONGEST_LABELS = (64, 32, 16)  # Labels get shorter until their lane has few enough rows.
+_MOST_ROWS = 7
+_SLACK_S = 0.05  # One line may begin just before the last is reported to have ended.
 
 
 class Interval(Protocol):
@@ -28,8 +32,12 @@ Stacked = TypeVar("Stacked", bound=Interval)
 
 def stack(intervals: Iterable[Stacked], margin: float = 0.0) -> list[list[Stacked]]:
     """Rows in which nothing overlaps, as few as will do."""
+    return _stack_in_order(sorted(intervals, key=lambda each: each.start), margin)
+
+
+def _stack_in_order(intervals: Iterable[Stacked], margin: float) -> list[list[Stacked]]:
     rows: list[list[Stacked]] = []
-    for interval in sorted(intervals, key=lambda each: each.start):
+    for interval in intervals:
         row = next((row for row in rows if row[-1].end + margin <= interval.start), None)
         if row is None:
             rows.append([interval])
@@ -47,21 +55,62 @@ class Span:
     detail: str = ""
 
 
+@dataclass
+class PlacedSpan:
+    """A span on its lane, in seconds. From `start` to `end` are its bar and its label together.
+
+    The label has the room from `label_start` to `label_end`, and keeps right if it is `late`.
+    """
+
+    span: Span
+    start: float
+    end: float
+    label_start: float
+    label_end: float
+    late: bool
+
+
 @dataclass(frozen=True)
 class SpanLane:
-    """Labelled stretches of time. Labels of `brief` ones stand beside their bars."""
+    """Labelled stretches of time. Labels of `brief` ones stand beside their bars.
+
+    Spans move to further rows to make room for their labels, unless the lane is `unbroken`.
+    """
 
     title: str
     spans: Sequence[Span]
     brief: bool = False
+    unbroken: bool = False
     kind = "spans"
 
     def __bool__(self) -> bool:
         return bool(self.spans)
 
-    def rows(self, duration: float) -> list[list[Span]]:
-        roomy = stack(self.spans, duration * 0.07 if self.brief else -0.05)
-        return roomy if len(roomy) <= 4 else stack(self.spans)
+    def rows(self, duration: float) -> list[list[PlacedSpan]]:
+        """No label covers another, however wide the page is, since each has only its own room."""
+        rows = self._stacked(duration)
+        for row in rows:
+            for each, limit in zip(row, [*(o.start for o in row[1:]), duration], strict=True):
+                each.label_end = each.label_end if each.late else limit
+        return rows
+
+    def _stacked(self, duration: float) -> list[list[PlacedSpan]]:
+        spans = sorted(self.spans, key=lambda span: span.start)
+        for letters in () if self.unbroken else _LONGEST_LABELS:
+            placed = [self._placed(span, duration, letters) for span in spans]
+            crowded = sum(each.end - each.start for each in placed) > _MOST_ROWS * duration
+            if not crowded and len(rows := _stack_in_order(placed, -_SLACK_S)) <= _MOST_ROWS:
+                return rows
+        return stack((self._placed(span, duration, 0) for span in spans), -_SLACK_S)
+
+    def _placed(self, span: Span, duration: float, letters: int) -> PlacedSpan:
+        start, end = min(span.start, duration), min(span.end, duration)
+        width = min(len(span.text) + 2, letters) * duration / _LETTERS_ACROSS
+        after, before = (end, start) if self.brief else (start, end)
+        if after + width <= duration or before <= duration - after:
+            return PlacedSpan(span, start, max(end, after + width), after, after + width, False)
+        left = max(before - width, 0.0)
+        return PlacedSpan(span, min(start, left), end, left, before, True)
 
 
 class Trace:

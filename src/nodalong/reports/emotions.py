@@ -50,7 +50,7 @@ class EmotionHistory:
 def emotion_lanes(judged: Sequence[EmotionScores], end: float) -> Iterator[Lane]:
     """One modality's label from each change to the next, and its scores."""
     modality = judged[0].modality
-    yield SpanLane(f"Emotion, {modality}", emotion_spans(judged, end))
+    yield SpanLane(f"Emotion, {modality}", emotion_spans(judged, end), unbroken=True)
     if len(judged) > 1:
         times, scores = [each.time for each in judged], [each.scores for each in judged]
         yield TraceLane(f"Scores, {modality}", _held(times, scores, end, _NOTABLE), 0, 1)

@@ -1,11 +1,12 @@
 """A trial as lines to read and as stretches of time."""
 
+import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
-from nodalong.core.actions import Gesture, Progress, Say
+from nodalong.core.actions import Compute, Gesture, Progress, Say
 from nodalong.core.cues import Cue, Meaning
 from nodalong.core.decisions import Attribution, Command, Outcome, Phase, SensorState, Step
 from nodalong.core.inbox import OperatorInput, SensorEnded, SensorNote
@@ -15,6 +16,9 @@ from nodalong.reports.charts import Span, SpanLane
 from nodalong.reports.lanes import spoken
 
 Speakers = dict[tuple[float, float | None], int]
+_STEP = re.compile(r"/\d+-\w+$")  # The path of a step, and not of one of its branches.
+# The reasons that `repeat` and `each` give, and the one that `choose` gives.
+_COUNTING, _LOOKUP = re.compile(r"(round|row) \d+"), re.compile(r".+ is (['\"]).*\1")
 
 
 @dataclass(frozen=True)
@@ -60,7 +64,7 @@ def _ending(last: Progress | None, started: bool) -> str:
 def phase_lane(events: Sequence[object], end: float) -> SpanLane:
     phases = [event for event in events if isinstance(event, Phase)] + [Phase(end, "")]
     spans = [Span(now.time, then.time, spoken(now.name), "phase") for now, then in pairwise(phases)]
-    return SpanLane("Phase", spans)
+    return SpanLane("Phase", spans, unbroken=True)
 
 
 def meaning_lane(events: Sequence[object]) -> SpanLane:
@@ -106,15 +110,30 @@ def transcript(events: Sequence[object], spans: Sequence[Span]) -> list[Transcri
     """Events in time order, with the given speech and gestures among them."""
     whose = speakers(events)
     lines = [line for event in events for line in _lines(event, whose)]
+    lines += _failed_computations(events)
     lines += [TranscriptRow(span.start, span.tone, span.text, span.detail) for span in spans]
     return sorted(lines, key=lambda line: (line.tone == "outcome", round(line.time, 6)))
 
 
+def _failed_computations(events: Sequence[object]) -> Iterator[TranscriptRow]:
+    names: dict[int, str] = {}
+    for event in events:
+        if isinstance(event, Command) and isinstance(event.action, Compute):
+            names[event.action_id] = event.action.name
+        elif isinstance(event, Progress) and event.status == "failed" and event.action_id in names:
+            text = f"{names[event.action_id]} failed"
+            yield TranscriptRow(event.time, "compute", text, event.reason)
+
+
 @dataclass(frozen=True)
 class BranchChoice:
-    """A branch that the dialog took, between the robot's lines `before` and `after` it."""
+    """A branch that the dialog took, between the robot's lines `before` and `after` it.
+
+    `branch` is empty where a step stayed where it was, as when it asks again.
+    """
 
     time: float
+    path: str
     branch: str
     reason: str
     before: str
@@ -122,17 +141,25 @@ class BranchChoice:
 
 
 def choices(events: Sequence[object], speech: Sequence[Span]) -> list[BranchChoice]:
-    found = []
+    """The branches that explain an answer. One that only counts, or repeats a lookup, does not."""
+    steps: list[Step] = []
     for step in (event for event in events if isinstance(event, Step) and event.reason):
-        before = next((line.text for line in reversed(speech) if line.start < step.time), "")
-        after = next((line.text for line in speech if line.start >= step.time), "")
-        found.append(BranchChoice(step.time, _branch(step), step.reason, before, after))
+        again = steps and step.reason == steps[-1].reason and _LOOKUP.fullmatch(step.reason)
+        if not (again or _COUNTING.fullmatch(step.reason)):
+            steps.append(step)
+    spoken_lines = [line for line in speech if line.end > line.start]
+    found = []
+    for step, until in zip(steps, [*(each.time for each in steps[1:]), math.inf], strict=False):
+        before = next((line.text for line in reversed(spoken_lines) if line.start < step.time), "")
+        after = " ".join([e.text for e in spoken_lines if step.time <= e.start < until][:2])
+        branch = "" if _STEP.search(step.path) or not step.path else _branch(step)
+        found.append(BranchChoice(step.time, step.path, branch, step.reason, before, after))
     return found
 
 
 def _branch(step: Step) -> str:
     """The last part of its path, without a step's number."""
-    return spoken(re.sub(r"^\d+-", "", step.path.rpartition("/")[2]))
+    return spoken(re.sub(r"^\d+-", "", step.path.rpartition("/")[2])) or "note"
 
 
 def _lines(event: object, whose: Speakers) -> Iterator[TranscriptRow]:
@@ -146,6 +173,8 @@ def _lines(event: object, whose: Speakers) -> Iterator[TranscriptRow]:
             person = whose.get((event.time, event.start))
             detail = "" if person is None else f"person {person}"
             yield TranscriptRow(event.time, "heard", event.words, detail)
+        case Step(reason=reason) if _COUNTING.fullmatch(reason):
+            yield TranscriptRow(event.time, "branch", reason)
         case Step(reason=reason) if reason:
             yield TranscriptRow(event.time, "branch", _branch(event), reason)
         case Phase():

@@ -1,6 +1,7 @@
 """One trial as one page: what the robot saw, what it made of that, and what it did."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -79,6 +80,7 @@ def trial_values(
         "emotions": history.verdicts(judged_by),
         "parts": history.parts(judged_by),
         "judged_by": judged_by,
+        "guessed": judged_by < trial.end and any(_is_phase(e, "stand") for e in trial.events),
         "film": film,
         "player": {
             "views": player.views,
@@ -131,7 +133,9 @@ class _Trial:
 
     def telling_moment(self) -> float:
         """Where the page opens: at the first answer, or else while somebody is in view."""
-        answers = (event.time for event in self.events if isinstance(event, Meaning))
+        meant = [event.time for event in self.events if isinstance(event, Meaning)]
+        taken = (e.time for e in self.events if isinstance(e, Step) and " meant " in e.reason)
+        answers = chain(taken, meant)
         present = ((track.start + track.end) / 2 for track in self._people.values())
         return max(0.0, next(answers, next(present, 0.0)))
 
@@ -160,6 +164,10 @@ class _Trial:
             whose = f", person {names}" if len(rows) > 1 else ""
             yield from track_lanes(row, truths, whose)
             yield distance_lane(row, whose)
+
+
+def _is_phase(event: object, name: str) -> bool:
+    return isinstance(event, Phase) and event.name == name
 
 
 def _track(tracks: dict[str, PersonSeries], name: str) -> PersonSeries:

@@ -161,9 +161,10 @@ def _refuse_simulated_models(panel: RecogniserSet) -> None:
     """A model fitted to simulated emotion never judges a real person, unless the user named it."""
     for recogniser in (*panel.of_episodes, panel.face, panel.voice):
         if recogniser is not panel.named and not (card := recogniser.model.card).real_data:
+            problem = f"{card.method} was fitted to simulated people, and this rig sees real ones."
             raise InputError(
-                f"{card.method} was fitted to simulated people, and this rig sees real ones. "
-                "Name a model with --model, or give --no-emotion."
+                f"{problem} Name a model with --model, or give --no-emotion.",
+                on_page=f"{problem} Name a model in study.yaml, or when you start the console.",
             )
 
 

@@ -44,7 +44,8 @@ def require_detected(settings: "Settings", rig: "RigFile") -> None:
     for sign in (sign for rule in rules for sign in rule.when + rule.unless if is_own_cue(sign)):
         if not detected:
             raise InputError(
-                f"the meanings use {sign}, and the rig has no `detectors` or taught --model"
+                f"the meanings use {sign}, and the rig has no `detectors` or taught --model",
+                on_page=f"The meanings use {sign}. Add its model to “detectors” in the rig file.",
             )
         if sign not in detected:
             raise unknown_name("cue of the rig's detectors", sign, detected)
@@ -73,9 +74,11 @@ def _require_seen(model: Path, rig: "RigFile") -> None:
 
     if not any(map(shows, rig.sensors.values())):
         watched, sensor = ("skeletons", "kinect") if part == "body" else ("faces", "camera")
+        problem = f"{model.name} watches {watched}, and no sensor of this rig can give any."
         raise InputError(
-            f"{model.name} watches {watched}, and no sensor of this rig can give any. "
-            f"Name a --camera, or a --rig with a {sensor}, which may be `simulated-{sensor}`."
+            f"{problem} Name a --camera, or a --rig with a {sensor}, which may be "
+            f"`simulated-{sensor}`.",
+            on_page=f"{problem} Add a {sensor} to “sensors” in the rig file.",
         )
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import msgspec
 
 from nodalong.behaviors.dialog.variables import MODEL_RESULTS
-from nodalong.core.actions import Generate, Gesture, Progress, Say, Show, is_loss
+from nodalong.core.actions import Compute, Generate, Gesture, Progress, Say, Show, is_loss
 from nodalong.core.cues import Cue, Meaning
 from nodalong.core.decisions import AWAITING_APPROVAL, Command, Outcome, Phase, SensorState, Step
 from nodalong.core.inbox import OperatorInput, SensorNote
@@ -52,6 +52,7 @@ class Transcript:
         self._asked: dict[int, Say | Gesture] = {}
         self._speaking: dict[int, Utterance] = {}
         self._requests: set[int] = set()  # Their failures are not the robot's.
+        self._computing: dict[int, str] = {}
         self._shown: dict[int, Show] = {}
         self._screen_fault = ""
         self._people: set[int] = set()
@@ -67,6 +68,12 @@ class Transcript:
                 self._asked[item.action_id] = action
             case Command(action=Generate()):
                 self._requests.add(item.action_id)
+            case Command(action=Compute(name=name)):
+                self._computing[item.action_id] = name
+            case Progress() if item.action_id in self._computing:
+                if item.status == "failed":
+                    name = self._computing[item.action_id]
+                    self._add(item.time, "compute", f"{name} failed: {item.reason}")
             case Command(action=Show() as shown):
                 self._shown[item.action_id] = shown
                 parts = shown.picture, shown.text, *(f"[{label}]" for label in shown.buttons)

@@ -5,16 +5,18 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from nodalong.core.errors import InputError, choice
+from nodalong.core.errors import AnswerError, InputError, choice
 from nodalong.files.strict import spelled
 from nodalong.records.dates import now
 from nodalong.records.study.entries import Answers, Marks, Participant
 from nodalong.records.study.folder import number_of
 from nodalong.records.study.identity import marks_for
-from nodalong.studies.forms import Given, completed
+from nodalong.studies.forms import Given, completed, questions_in
 from nodalong.studies.schedules.schedule import JOINER, pseudonym
 from nodalong.studies.study import Study
-from nodalong.studies.study_file import Stratifier, StudyFile
+from nodalong.studies.study_file import StudyFile
+
+_BY_HAND = "under “For the operator”, choose a Stratum"
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ def applicant(
     if stratum:
         stratum = choice("stratum", stratum, spec.all_strata())
     else:
-        stratum = JOINER.join(_level(name, each, answers) for name, each in spec.strata.items())
+        stratum = JOINER.join(_level(spec, name, answers) for name in spec.strata)
     return Applicant(answers, stratum, code, source)
 
 
@@ -61,11 +63,10 @@ def admit(study: Study, applicants: Sequence[Applicant]) -> list[Participant]:
         issued = max([ledger.issued, *(number_of(p.id) for p in enrolled)])
         admitted = []
         for number, each in enumerate(applicants, issued + 1):
-            if each.code.casefold() in codes:
-                known = codes[each.code.casefold()]
-                raise InputError(f"{each.source}the code {each.code!r} is already {known}'s")
+            if known := codes.get(each.code.casefold()):
+                raise _code_in_use(each.code, known, each.source)
             if not free[each.stratum]:
-                raise InputError(each.source + _full(each.stratum, free))
+                raise _full(each.stratum, free, each.source)
             person, place = pseudonym(number), free[each.stratum].pop(0)
             codes |= {each.code.casefold(): person} if each.code else {}
             marks = each.marks or marks_for(ledger, {"code": each.code})
@@ -81,6 +82,17 @@ def admit(study: Study, applicants: Sequence[Applicant]) -> list[Participant]:
     return admitted
 
 
+def require_room(study: Study, stratum: str = "", code: str = "") -> None:
+    """Refuse before a questionnaire is put, where `admit` is sure to refuse after it."""
+    enrolled = study.folder.participants()
+    free = free_places(study, enrolled)
+    if not any(free.values()) or free.get(stratum) == []:
+        raise _full(stratum, free)
+    for person in enrolled:
+        if code and person.code.casefold() == code.casefold():
+            raise _code_in_use(code, person.id)
+
+
 def free_places(study: Study, enrolled: Sequence[Participant]) -> dict[str, list[int]]:
     taken = {(p.stratum, p.place) for p in enrolled if not p.excluded}
     return {
@@ -89,25 +101,46 @@ def free_places(study: Study, enrolled: Sequence[Participant]) -> dict[str, list
     }
 
 
-def _full(stratum: str, free: dict[str, list[int]]) -> str:
-    if others := [name for name, places in free.items() if places]:
-        return (
-            f"every row of {stratum} is taken. Raise `participants`, or place them with --stratum "
-            f"in one that has room: {', '.join(others)}"
+def _code_in_use(code: str, holder: str, source: str = "") -> InputError:
+    return InputError(
+        f"{source}the code {code!r} is already {holder}'s",
+        on_page=f"{holder} already has the Lab code “{code}”.",
+    )
+
+
+def _full(stratum: str, free: dict[str, list[int]], source: str = "") -> InputError:
+    if others := ", ".join(name for name, places in free.items() if places):
+        return InputError(
+            f"{source}every row of {stratum} is taken. Raise `participants`, or place them with "
+            f"--stratum in one that has room: {others}",
+            on_page=f"Every row of {stratum} is taken. Raise “participants” in study.yaml, or, "
+            f"{_BY_HAND} that has room: {others}.",
         )
-    return "every row is taken. Raise `participants`, or exclude or withdraw someone."
+    return InputError(
+        f"{source}every row is taken. Raise `participants`, or exclude or withdraw someone.",
+        on_page="The study is full. Raise “participants” in study.yaml, or exclude someone.",
+    )
 
 
-def _level(name: str, stratifier: Stratifier, answers: Answers) -> str:
+def _level(spec: StudyFile, name: str, answers: Answers) -> str:
+    stratifier = spec.strata[name]
     if scored := stratifier.level_for(answers):
         return scored
+    questions = questions_in(spec.forms.enrolment)
     if stratifier.cuts:
-        raise InputError(f"{name} needs one of these answers: {', '.join(stratifier.cuts)}")
+        raise AnswerError(
+            f"{name} needs one of these answers: {', '.join(stratifier.cuts)}",
+            f"Answer one of the questions that are marked, or, {_BY_HAND}.",
+            [spelled(key, questions) for key in stratifier.cuts],
+        )
     answer = answers.get(spelled(name, answers), "")
     typed = f"{answer:g}" if isinstance(answer, float) else answer
     if (level := spelled(typed, stratifier.levels)) not in stratifier.levels:
+        item = questions.get(spelled(name, questions))
         raise InputError(
             f"{name} is {typed or 'not given'}, and the strata are {', '.join(stratifier.levels)}. "
-            "Place them with --stratum."
+            "Place them with --stratum.",
+            on_page=f"The answer to “{item.text if item else name}” leads to no stratum. "
+            f"To place this person, {_BY_HAND}.",
         )
     return level

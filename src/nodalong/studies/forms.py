@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self, TypeAlias
 from numpy.random import Generator
 from pydantic import BaseModel, BeforeValidator, Field, ValidationInfo, model_validator
 
-from nodalong.core.errors import InputError, choice, unknown_name
+from nodalong.core.errors import AnswerError, choice, unknown_name
 from nodalong.files.strict import Strict, folded, spelled
 from nodalong.files.yaml import load_yaml
 from nodalong.records.study.entries import Answers
@@ -147,7 +147,8 @@ def completed(forms: Forms, given: Given, excused: Iterable[str] = ()) -> Answer
     if missing:
         instead = [n for form in forms if form.items.keys() & missing for n in form.scores]
         scores = f" The score {' and '.join(instead)} will do for its items." if instead else ""
-        raise InputError(f"no answer to {', '.join(missing)}.{scores}")
+        on_page = "Please answer the questions that are marked."
+        raise AnswerError(f"no answer to {', '.join(missing)}.{scores}", on_page, missing)
     return answers
 
 
@@ -157,7 +158,8 @@ def answered(forms: Forms, given: Given, excused: Iterable[str] = ()) -> tuple[A
     answers = Answers()
     for typed, value in given.items():
         if (key := spelled(typed, questions)) not in questions:
-            raise unknown_name("question", typed, questions)
+            on_page = "The questionnaire has changed since this page was opened. Reload the page."
+            raise AnswerError(str(unknown_name("question", typed, questions)), on_page)
         if value is not None and str(value).strip():
             answers[key] = questions[key].read(key, value)
     missing: list[str] = []
@@ -166,7 +168,11 @@ def answered(forms: Forms, given: Given, excused: Iterable[str] = ()) -> tuple[A
             missing += [k for k, item in form.items.items() if not (item.optional or k in answers)]
         for name, score in form.scored(answers).items():
             if not math.isclose(float(answers.setdefault(name, score)), float(score), abs_tol=0.05):
-                raise InputError(f"{name} is given as {answers[name]}, but its items make {score}")
+                raise AnswerError(
+                    f"{name} is given as {answers[name]}, but its items make {score}",
+                    f"The answers make a score of {score:g}. Correct or empty the marked score.",
+                    [name],
+                )
     return answers, missing
 
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self, TypeAlias
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from nodalong.core.errors import InputError
+from nodalong.core.errors import AnswerError
 from nodalong.files.strict import Strict, folded, spelled
 from nodalong.records.study.entries import Answers
 
@@ -91,7 +91,7 @@ class Item(Strict):
         """An answer as it is stored. A choice may be given by its value or by its wording."""
         typed = str(given).strip()
         if len(typed) > MAX_ANSWER:
-            raise InputError(f"{name}: the answer is over the limit of {MAX_ANSWER} characters")
+            raise self._refusal(name, f"the answer is over the limit of {MAX_ANSWER} characters")
         number = _number(typed)
         for value, wording in self.choices.items():
             words = map(folded, (value, wording, wording.removeprefix(f"{value} ")))
@@ -102,8 +102,11 @@ class Item(Strict):
             return typed
         span = self.span
         if self.choices or number is None or not span or not span[0] <= number <= span[1]:
-            raise InputError(f"{name}: {typed[:40]!r} is not an answer. Give {self.hint}.")
+            raise self._refusal(name, f"{typed[:40]!r} is not an answer. Give {self.hint}.")
         return number
+
+    def _refusal(self, name: str, problem: str) -> AnswerError:
+        return AnswerError(f"{name}: {problem}", f"“{self.text}”: {problem}", [name])
 
     def fails(self, answer: str | float) -> bool:
         """Whether this is an attention check, and the answer is not the one asked for."""

@@ -101,7 +101,9 @@ class Study:
             if form.unworded and not self.simulated:
                 raise InputError(
                     f"the form {form.title} lacks the wording of {', '.join(form.unworded[:5])}. "
-                    "Paste it into a copy, which `nodalong study form` writes."
+                    "Paste it into a copy, which `nodalong study form` writes.",
+                    on_page=f"The questionnaire “{form.title}” still lacks its wording. Paste it "
+                    "into a copy of the form, which `nodalong study form` writes in a terminal.",
                 )
 
     @cached_property
@@ -173,7 +175,9 @@ class Study:
     def _unrecorded(self, changed: str) -> InputError:
         return InputError(
             f"{self.folder.file} has changed since trials were recorded ({changed}). "
-            'Undo the change, or record it with --amend "the reason".'
+            'Undo the change, or record it with --amend "the reason".',
+            on_page=f"The design has changed since trials were recorded ({changed}). Undo the "
+            "change, or fill in “Reason for the change” on the Live page, and press Record.",
         )
 
     def _noticed(self) -> dict[str, str]:

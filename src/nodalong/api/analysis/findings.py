@@ -159,7 +159,8 @@ def examine(
             speech_cells(heard, speaker_among(faces, heard.start or 0.0, heard.time) or unseen)
             for heard in words
         )
-    return tables, FileFindings(name, source.kind, count, time, found, stills.chosen())
+    pictures = stills.chosen(), stills.faces
+    return tables, FileFindings(name, source.kind, count, time, found, *pictures)
 
 
 def _noting_ends(sound: Iterable[AudioBlock], ends: list[float]) -> Iterator[AudioBlock]:

@@ -2,7 +2,8 @@
 const byId = (id) => document.getElementById(id);
 const query = new URLSearchParams(location.search);
 const PATIENCE_MS = 5000;
-const RESTARTED = "The console was restarted. Open the new link in its terminal.";
+const SILENT = "The console does not answer. If it was restarted, open the new link in its terminal.";
+const TROUBLES = { 404: "That is no longer there. Reload the page.", 413: "That is too large to save." };
 // A page may add to what is asked for, and say how often.
 const watching = { asks: () => ({}), pause: () => 1000, told: () => {} };
 // And it may have something to save before a form is sent.
@@ -11,13 +12,14 @@ let beforeSending = async () => {};
 async function ask(path, fields = {}, options = {}) {
   const address = `${path}?${new URLSearchParams({ ...fields, token: query.get("token") })}`;
   const reply = await fetch(address, options).catch(() => {
-    throw new Error("The console does not answer. See its terminal.");
+    throw new Error(SILENT);
   });
   if (reply.ok) return reply;
   const text = await reply.text();
   if (reply.status === 409) document.dispatchEvent(new Event("stale"));
-  if (reply.status === 401) throw new Error(RESTARTED);
-  throw new Error(reply.headers.get("Content-Type").includes("json") ? JSON.parse(text).error : `${reply.status} ${reply.statusText}`);
+  const { error, questions } = reply.headers.get("Content-Type").includes("json") ? JSON.parse(text) : {};
+  const message = error ?? ([401, 403].includes(reply.status) ? text : TROUBLES[reply.status]);
+  throw Object.assign(new Error(message ?? "The console failed at that. Its terminal has the details."), { questions, status: reply.status });
 }
 
 function element(tag, text = "", data = {}) {
@@ -34,7 +36,7 @@ function toast(text, good = false) {
   toastTimer = setTimeout(() => (byId("toast").hidden = true), good ? 2000 : 12000);
 }
 
-// Listeners of "sending" may add to the body. "done" tells that an action succeeded.
+// Listeners of "sending" may add to the body. "done" follows, or else "unsent".
 async function send(form, submitter) {
   const action = submitter?.dataset.do ?? form.dataset.do, body = new FormData(form, submitter);
   form.dispatchEvent(new CustomEvent("sending", { detail: body }));
@@ -44,6 +46,7 @@ async function send(form, submitter) {
   if (box && form.matches(".inline")) box.focus();
   const { go } = await beforeSending(form).then(() => ask(`/do/${action}`, {}, { method: "POST", body })).then((reply) => reply.json(), (error) => {
     if (box) box.value = `${typed} ${box.value}`.trim();
+    form.dispatchEvent(new Event("unsent"));
     throw error;
   });
   toast("");
@@ -52,30 +55,28 @@ async function send(form, submitter) {
   return go;
 }
 
-// A refusal names questions by their keys, which the page does not show.
-function refuse(form, message) {
-  const named = message.match(/no answer to (.*)/)?.[1].split(/[,.](?: |$)/) ?? [];
-  for (const item of form.querySelectorAll("[data-item]")) {
-    item.classList.toggle("unanswered", named.includes(item.dataset.item));
-    if (message.startsWith(`${item.dataset.item}: `)) message = `“${item.firstElementChild.textContent}”${message.slice(item.dataset.item.length)}`;
-  }
-  toast(named.length ? "Please answer the questions that are marked." : message.replace("with --stratum", "with the Stratum menu"));
+function refuse(form, { message, questions = [] }) {
+  for (const item of form.querySelectorAll("[data-item]")) item.classList.toggle("unanswered", questions.includes(item.dataset.item));
+  toast(message);
   form.querySelector(".unanswered")?.scrollIntoView({ block: "center" });
 }
 
 document.addEventListener("submit", async (event) => {
   event.preventDefault();
   const { target: form, submitter } = event;
-  if (submitter?.dataset.twice && submitter.textContent !== submitter.dataset.twice) return void (submitter.textContent = submitter.dataset.twice);
   // A double click must not enrol twice. Cues and lines may follow one another at any speed.
   if (form.ariaBusy && !form.matches(".keys, .inline[data-clear]")) return;
   form.ariaBusy = "true";
-  const leaving = await send(form, submitter).catch((error) => refuse(form, error.message));
+  const leaving = await send(form, submitter).catch((error) => refuse(form, error));
   if (!leaving) form.ariaBusy = null;
 });
 
-byId("find")?.addEventListener("input", ({ target }) => {
-  for (const row of document.querySelectorAll("[data-find]")) row.hidden = !row.dataset.find.toLowerCase().includes(target.value.trim().toLowerCase());
+// A person is shown if each word that is typed is somewhere in their row.
+document.addEventListener("input", ({ target }) => {
+  if (target.id !== "find") return;
+  const words = target.value.toLowerCase().split(/\s+/), rows = [...document.querySelectorAll("[data-find]")];
+  for (const row of rows) row.hidden = !words.every((word) => row.dataset.find.toLowerCase().includes(word));
+  byId("nobody").hidden = rows.some((row) => !row.hidden);
 });
 
 const stopTrial = () => ask("/do/stop", {}, { method: "POST", priority: "high" }).catch((error) => toast(error.message));
@@ -108,10 +109,13 @@ async function watch() {
     const now = await (await ask("/state", watching.asks(), { signal: AbortSignal.timeout(PATIENCE_MS) })).json();
     const word = { preparing: "Preparing", running: "Recording", stopping: "Stopping" }[now.state];
     showStatus(now.state, word ? `${word} ${now.title}` : "Ready");
+    byId("lost").hidden = true;
     showScreen(now.screen);
     await watching.told(now);
   } catch (error) {
-    showStatus("lost", error.message === RESTARTED ? "Open the new link" : "No connection");
+    // One slow answer is no reason for alarm, but a second miss in a row is.
+    if (document.body.dataset.state === "lost") Object.assign(byId("lost"), { textContent: error.message, hidden: false });
+    showStatus("lost", error.status === 401 ? "Old link" : "No connection");
   }
   setTimeout(watch, watching.pause());
 }

@@ -33,7 +33,10 @@ async function loadPanel() {
   if (turn !== panelTurn) return;
   if (markup instanceof Error) return panel.replaceChildren(Object.assign(element("p", markup.message), { className: "warning" }));
   const opened = [...panel.querySelectorAll("details[open] > summary")].map((each) => each.textContent);
+  const playing = panel.querySelector("video, audio");
   panel.innerHTML = markup; // The server's templates escape all text.
+  const stimulus = panel.querySelector("video, audio");
+  if (playing && playing.dataset.of === stimulus?.dataset.of) stimulus.replaceWith(playing); // So that it plays on.
   for (const each of panel.querySelectorAll(".earlier > summary")) each.parentNode.open = opened.includes(each.textContent);
   for (const form of panel.querySelectorAll("[data-draft]")) {
     for (const [name, value] of drafts.get(form.dataset.draft) ?? []) form.elements[name] && (form.elements[name].value = value);
@@ -120,7 +123,7 @@ function showExpression({ emotions, trend, smiles, override, time }) {
   for (const button of document.querySelectorAll(".emotions button")) button.ariaPressed = button.value === override;
 }
 
-async function showGlance({ id, state, glance, tree }) {
+async function showGlance({ id, state, glance, tree, judged }) {
   if (tree) byId("tree").innerHTML = tree;
   steps.push(...glance.steps);
   had = { seen: id, lines: had.lines + glance.lines.length, pictured: Math.max(had.pictured, ...glance.pictures.map((each) => each[2])) };
@@ -128,6 +131,7 @@ async function showGlance({ id, state, glance, tree }) {
   showLines(glance.lines);
   showHealth(glance);
   showExpression(glance);
+  document.querySelector(".emotions")?.classList.toggle("late", judged);
   byId("clock").textContent = `${glance.time.toFixed(1)} s`;
   Object.assign(byId("phase"), { hidden: false, textContent: state === "over" ? "over" : glance.phase });
   byId("caption").textContent = glance.speech && `“${glance.speech}”`;
@@ -166,6 +170,6 @@ byId("overlays").onchange = () => drawViews(newest);
 window.onresize = () => {
   drawViews(newest);
   showLitStep(byId("tree"));
-  byId("lines").lastChild?.scrollIntoView({ block: "nearest" });
+  byId("lines").scrollTop = byId("lines").scrollHeight;
 };
 reset();

@@ -1,5 +1,5 @@
 // Lights the last of `steps`, and writes beside each branch why it was taken.
-function lightTree(holder, steps, running = true) {
+function lightTree(holder, steps, running = true, scroll = true) {
   const reasons = new Map(), current = running ? steps.at(-1)?.path : undefined;
   for (const step of steps) reasons.set(step.path, step.reason ?? "");
   for (const node of holder.querySelectorAll("li")) {
@@ -9,7 +9,7 @@ function lightTree(holder, steps, running = true) {
     node.classList.toggle("above", current?.startsWith(`${path}/`) ?? false);
     node.children[1].textContent = reasons.get(path) ?? "";
   }
-  showLitStep(holder);
+  if (scroll) showLitStep(holder);
 }
 
 function showLitStep(holder) {

@@ -102,7 +102,10 @@ class StudyFolder:
         if self.has(typed) and not self.ledger().admitting:
             return typed
         if not (ids := self.ids()):
-            raise InputError(f"{self.path} has no participants. `nodalong study enroll` adds one.")
+            raise InputError(
+                f"{self.path} has no participants. `nodalong study enroll` adds one.",
+                on_page="Nobody is enrolled. Press “Enrol someone” on the Study page.",
+            )
         return choice("participant", typed, ids)
 
     def has(self, person: str) -> bool:

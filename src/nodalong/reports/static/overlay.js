@@ -69,6 +69,7 @@ function drawRegions(pen, mark, scale, row) {
   pen.strokeStyle = "#19c8ff";
   pen.lineWidth = 1.25;
   for (const region of mark.regions) pen.strokeRect(...region.map((value) => value * scale));
+  if (pen.canvas.clientWidth < 130) return; // The figures would hide the face.
   const foot = pen.canvas.clientHeight - 22 - 36 * row;
   const [nose, left, right] = mark.celsius.map((value) => value?.toFixed(1) ?? "–");
   tag(pen, `#${mark.id} nose ${nose} °C`, 6, foot - 16, "#8fe3ff");

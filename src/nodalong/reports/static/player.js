@@ -6,7 +6,7 @@ const lines = [...document.querySelectorAll(".transcript [data-time]")];
 const timeline = one(".timeline"), poster = one("#poster");
 timeline.classList.add("seekable");
 timeline.insertAdjacentHTML("beforeend", '<div class="scrubber"><i></i></div>');
-let video = one("video"), time = trial.opensAt, playing = false, untouched = true, lastStamp, request;
+let video = one("video"), time = trial.opensAt, playing = false, untouched = true, lastStamp, request, clickedLine = false;
 
 function marksAt(sensor, frame) {
   for (let back = 0; back <= trial.hold * trial.rate; back++) {
@@ -58,12 +58,22 @@ function draw() {
   one("#clock").textContent = `${time.toFixed(1)} / ${trial.duration.toFixed(1)} s`;
   one("#seek").value = time;
   one(".scrubber i").style.left = `${(100 * time) / trial.duration}%`;
+  showPlayhead();
   document.dispatchEvent(new CustomEvent("moment", { detail: time }));
   const now = lines.findLast((line) => line.dataset.time <= time + 1e-6), before = one(".transcript .now");
   if (now === before) return;
   before?.classList.remove("now");
   now?.classList.add("now");
-  if (now && !now.parentElement.matches(":hover")) now.parentElement.scrollTop = now.offsetTop - now.parentElement.clientHeight / 2;
+  // The lines keep still under a mouse, so that they can be read and clicked.
+  const list = now?.parentElement, held = list?.matches(":hover") && matchMedia("(hover)").matches && playing;
+  if (now && !held && !clickedLine) list.scrollTop = now.offsetTop - list.clientHeight / 3;
+}
+
+// Where the timeline is wider than its card.
+function showPlayhead() {
+  const view = timeline.parentElement, titles = one(".scrubber").offsetLeft, room = view.clientWidth - titles;
+  const at = one(".scrubber i").offsetLeft;
+  if (at < view.scrollLeft || at > view.scrollLeft + room) view.scrollLeft = at - room / 3;
 }
 
 function cueVideo() {
@@ -100,15 +110,36 @@ function setPlaying(wanted) {
 
 function scrub(event) {
   const { left, width } = one(".scrubber").getBoundingClientRect();
-  if (event.buttons === 1 && event.clientX >= left) seek(((event.clientX - left) / width) * trial.duration);
+  if (!event.target.closest(".lane-title")) seek(((event.clientX - left) / width) * trial.duration);
 }
 
-timeline.onpointerdown = timeline.onpointermove = scrub;
+// A mouse drags the playhead. A finger drags the timeline, and seeks with a tap.
+timeline.onclick = scrub;
+timeline.onpointerdown = timeline.onpointermove = (event) => void (event.pointerType === "mouse" && event.buttons === 1 && scrub(event));
+one("#zoom").onchange = (event) => {
+  timeline.style.setProperty("--zoom", event.target.value);
+  draw();
+};
+// After a choice with the mouse, Space plays and does not open the menu again.
+let pointed = false;
+document.addEventListener("pointerdown", () => (pointed = true));
+document.addEventListener("keyup", (event) => event.key === "Tab" && (pointed = false));
+document.addEventListener("change", ({ target }) => pointed && target.matches("select, [type=checkbox]") && target.blur());
 one("#play").onclick = () => setPlaying(!playing);
 one("#seek").oninput = (event) => seek(+event.target.value);
 one("#speed").onchange = (event) => video && (video.playbackRate = event.target.value);
-one("#overlays").onchange = window.onresize = draw;
-for (const line of lines) line.onclick = () => seek(+line.dataset.time);
+one("#overlays").onchange = draw;
+window.onresize = () => {
+  one(".transcript .now")?.classList.remove("now"); // So that it is brought into view again.
+  draw();
+};
+for (const line of lines) {
+  line.onclick = () => {
+    clickedLine = true;
+    seek(+line.dataset.time);
+    clickedLine = false;
+  };
+}
 for (const each of document.querySelectorAll(".reasons [data-seek], .warning [data-seek]")) each.onclick = () => seek(+each.dataset.seek);
 document.onkeydown = (event) => {
   const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];

@@ -1,7 +1,7 @@
 // Stand-ins for pictures that a recording does not have, drawn from percepts alone.
 function disc(pen, [x, y], radius, colour) {
   pen.beginPath();
-  pen.arc(x, y, radius, 0, 2 * Math.PI);
+  pen.arc(x, y, Math.max(radius, 0), 0, 2 * Math.PI);
   pen.fillStyle = colour;
   pen.fill();
 }
@@ -15,7 +15,7 @@ function sketchScene(pen, marks, parents, speaking) {
     line([[x, -2, 0], [x, 2, 0]], "#313d4f", 1);
     const [left, top] = project([x, -2, 0]);
     pen.fillStyle = "#8592a5";
-    pen.fillText(`${x} m`, left - 9, top + 16);
+    if (metre > 30 || x % 2 === 0) pen.fillText(`${x} m`, left - 9, top + 16);
   }
   for (let y = -2; y <= 2; y++) line([[0, y, 0], [6, y, 0]], "#313d4f", 1);
   line([[-0.16, 0, 0.06], [0.16, 0, 0.06]], "#cfd7e2", 0.14 * metre);
@@ -58,7 +58,7 @@ function sketchHeads(pen, faces) {
     pen.fillStyle = colour;
     pen.fillText(`#${face.id} smile ${face.smile.toFixed(2)}`, centre[0], centre[1] + radius + 22);
     pen.fillStyle = "#97a3b4";
-    pen.fillText(`yaw ${yaw}°  pitch ${pitch}°  roll ${roll}°`, centre[0], centre[1] + radius + 38);
+    if (height > 150) pen.fillText(`yaw ${yaw}°  pitch ${pitch}°  roll ${roll}°`, centre[0], centre[1] + radius + 38);
     pen.textAlign = "left";
   });
 }
