@@ -17,7 +17,7 @@ from nodalong.records.recording.media import PackedFrame, PackedSound, unpack, u
 from nodalong.records.recording.messages import HEADER, codec_of
 from nodalong.records.recording.writer import Recorder
 from nodalong.runtime.trial_recorder import plan_of
-from tests.fixtures.make import CELSIUS, COLOR, DEPTH, SOUND
+from tests.fixtures.make import CELSIUS, COLOR, DEPTH, FILM, SOUND
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 TAKE = "study/participants/P01/simulated/trial-01-take-1.mcap"
@@ -60,7 +60,10 @@ def test_every_field_of_every_item_is_read(old, name):
 
 def test_images_and_sound_unpack_as_they_were(old):
     recording = nodalong.Recording(old / "rarities.mcap")
-    frame, thermal = map(unpack, recording.items(PackedFrame))
+    frame, thermal, *film = map(unpack, recording.items(PackedFrame))
+    assert len(film) == (0 if recording.header.format_version == 1 else len(FILM))
+    for shown, color in zip(film, FILM, strict=False):
+        np.testing.assert_allclose(shown.color, color, atol=6)
     np.testing.assert_allclose(frame.color, COLOR, atol=4)
     np.testing.assert_array_equal(frame.depth, DEPTH)
     np.testing.assert_array_equal(thermal.celsius, CELSIUS)

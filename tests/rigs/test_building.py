@@ -42,6 +42,7 @@ def test_real_peoples_images_and_sound_are_stored_only_when_asked(rig, unhurried
     assert recording.header.real_people
     assert (bool(sounds), any(recording.items(PackedFrame))) == (keep, keep)
     if keep:
+        assert all(frame.jpeg for frame in recording.items(PackedFrame))  # They are never compact.
         assert [sounds[1].robot_speaking, sounds[-1].robot_speaking] == [True, False]
         hum = np.sin(np.arange(1600) / 9) / 50
         assert unpack_sound(sounds[0]).samples == pytest.approx(hum, abs=1 / 32768)

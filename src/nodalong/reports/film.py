@@ -37,7 +37,7 @@ def write_film(recording: Recording, path: Path) -> bool:
     if not recording.header.media:
         return False
     sensors = {sensor.name for sensor in recording.header.sensors}
-    frames = (f for f in recording.items(PackedFrame) if f.jpeg and f.sensor in sensors)
+    frames = (f for f in recording.items(PackedFrame) if not f.celsius and f.sensor in sensors)
     if (first := next(frames, None)) is None:
         return False
     import av

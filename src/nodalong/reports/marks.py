@@ -33,7 +33,7 @@ def picture_of(frame: ColorFrame | ThermalFrame, size: tuple[int, int]) -> Array
     """An RGB image of the given width and height. Temperatures get false colour."""
     import cv2
 
-    image: Array = frame.color if isinstance(frame, ColorFrame) else frame.celsius.astype("f4")
+    image = frame.color if isinstance(frame, ColorFrame) else np.asarray(frame.celsius, "f4")
     while image.shape[1] >= 2 * size[0] and image.shape[0] >= 2:  # Halving is the fast way down.
         image = cv2.resize(image, (image.shape[1] // 2, image.shape[0] // 2))
     image = cv2.resize(image, size)

@@ -17,7 +17,7 @@ from nodalong.core.decisions import Phase, SensorState, Step
 from nodalong.core.inbox import OperatorInput, SensorEnded
 from nodalong.core.percepts import FUSED, EmotionScores, Face, Observation
 from nodalong.core.samples import ColorFrame, ThermalFrame
-from nodalong.records.recording.media import PackedFrame, to_jpeg
+from nodalong.records.recording.media import PackedFrame, to_jpeg, unpack
 from nodalong.records.recording.messages import Item
 from nodalong.reports.marks import Mark, depth_picture, marks_of, picture_of
 from nodalong.reports.player import SCENE
@@ -179,11 +179,15 @@ class Monitor:
                 self._drawn_at = now
                 for frame in self._setup.newest.copy().values():
                     self._draw(frame)
-            pictures = list(self._pictures.values())
-        if (scene := self._scene) and scene.jpeg:
-            size = scene.camera.width, scene.camera.height
-            pictures.append(LivePicture(SCENE, SCENE, scene.time, size, scene.jpeg))
-        return pictures
+                if scene := self._scene:
+                    self._draw_scene(scene)
+            return list(self._pictures.values())
+
+    def _draw_scene(self, scene: PackedFrame) -> None:
+        drawn, size = self._pictures.get((SCENE, SCENE)), (scene.camera.width, scene.camera.height)
+        if not drawn or drawn.time != scene.time:
+            jpeg = to_jpeg(picture_of(unpack(scene), size), 80)
+            self._pictures[SCENE, SCENE] = LivePicture(SCENE, SCENE, scene.time, size, jpeg)
 
     def _draw(self, frame: ColorFrame | ThermalFrame) -> None:
         size = frame.camera.width, frame.camera.height

@@ -14,6 +14,7 @@ from nodalong.core.percepts import Face, Observation
 from nodalong.core.value import Array
 from nodalong.records.recording.header import SensorInfo
 from nodalong.records.recording.media import PackedFrame, to_jpeg, unpack
+from nodalong.records.recording.video import BT601, video_frame
 from nodalong.reports.marks import Mark, marks_of, picture_of
 
 SCENE = "scene"
@@ -49,7 +50,7 @@ class Player:
     def add(self, item: Observation | PackedFrame) -> None:
         if isinstance(item, PackedFrame):
             if item.sensor not in self._filmed:
-                kind = SCENE if item.sensor == SCENE else "camera" if item.jpeg else "thermal"
+                kind = SCENE if item.sensor == SCENE else "thermal" if item.celsius else "camera"
                 size = item.camera.width, item.camera.height
                 self._filmed[item.sensor] = View(item.sensor, kind, size)
             return
@@ -84,15 +85,15 @@ class Player:
 
         buffer, poster, size = io.BytesIO(), b"", self._lay_out()
         with av.open(buffer, "w", format="mp4") as container:
-            options = {"preset": "ultrafast", "crf": "28", "g": "45"}
+            options = {"preset": "ultrafast", "crf": "28", "g": "45", "threads": "1"}
             stream = container.add_stream("libx264", self.rate, options=options)
             assert isinstance(stream, av.VideoStream)
             codec = stream.codec_context
-            codec.width, codec.height, codec.pix_fmt, codec.colorspace = *size, "yuv420p", _BT601
+            codec.width, codec.height, codec.pix_fmt, codec.colorspace = *size, "yuv420p", BT601
             for index, mosaic in enumerate(self._mosaics(frames, size)):
                 if index == still:
                     poster = to_jpeg(mosaic, 80)
-                container.mux(stream.encode(av.VideoFrame.from_ndarray(_yuv(mosaic), "yuv420p")))
+                container.mux(stream.encode(video_frame(mosaic)))
             container.mux(stream.encode(None))
         return buffer.getvalue(), poster
 
@@ -120,12 +121,3 @@ class Player:
                 frame = unpack(msgspec.structs.replace(packed, depth=None))
                 mosaic[top : top + height, :width] = picture_of(frame, (width, height))
             yield mosaic
-
-
-_BT601 = 6  # FFmpeg's number for the matrix that OpenCV converts with.
-
-
-def _yuv(color: Array) -> Array:
-    import cv2
-
-    return cv2.cvtColor(color, cv2.COLOR_RGB2YUV_I420)

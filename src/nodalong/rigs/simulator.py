@@ -12,7 +12,7 @@ from nodalong.core.geometry import Camera
 from nodalong.core.profile import PEPPER, RobotProfile
 from nodalong.core.rig import Robot, Sensor
 from nodalong.core.seeds import stream
-from nodalong.records.recording.media import pack
+from nodalong.records.recording.media import FramePacker
 from nodalong.records.recording.messages import Item
 from nodalong.rigs.head_tracks import read_head_track
 from nodalong.rigs.rig_file import SensorName
@@ -38,7 +38,7 @@ if TYPE_CHECKING:
 
 _KINECT = Camera.with_field_of_view(512, 424, math.radians(70), DEFAULT_KINECT_POSE)
 _OVERVIEW_RATE = 10  # It divides every tick rate.
-_OVERVIEW_QUALITY = 80  # It is only looked at, never perceived.
+_OVERVIEW_QUANTISER = 22  # It is only looked at, never perceived.
 
 
 class MirroredRobot:
@@ -138,7 +138,7 @@ class Simulator:
         return SimulatedFaceTemperatures(name, people, camera, rng)
 
     def witness(self) -> GroundTruth:
-        return _SimulatedTruth(self.people, self._scene)
+        return _SimulatedTruth(self.people, self._scene, FramePacker(True, _OVERVIEW_QUANTISER))
 
 
 def _physical_body() -> PepperBody | None:
@@ -161,11 +161,12 @@ def _scene(
 class _SimulatedTruth:
     people: Sequence[SimulatedPerson]
     scene: "Scene | None"
+    film: FramePacker
 
     def at(self, tick: int, now: float) -> Iterator[Item]:
         yield from filter(None, (person.state(now) for person in self.people))
         if self.scene and round(now * _OVERVIEW_RATE, 6).is_integer():
-            yield pack(self.scene.overview(now), _OVERVIEW_QUALITY)
+            yield self.film.pack(self.scene.overview(now))
 
     def in_the_end(self, now: float) -> Iterator[Item]:
         for person in self.people:

@@ -5,7 +5,6 @@ import threading
 from collections import defaultdict, deque
 
 import numpy as np
-from msgspec.structs import replace
 
 from nodalong.core.errors import DeviceError
 from nodalong.core.inbox import Lapse, SensorEnded, SensorNote
@@ -14,11 +13,10 @@ from nodalong.core.rig import Reading
 from nodalong.core.samples import AudioBlock, ColorFrame, Sample, ThermalFrame
 from nodalong.core.value import Array
 from nodalong.records.recording.media import (
+    FramePacker,
     PackedFrame,
     PackedSound,
-    pack,
     pack_sound,
-    unpack,
     unpack_sound,
 )
 from nodalong.runtime.setup import Setup
@@ -68,12 +66,14 @@ class Feed:
 
     def __init__(self, setup: Setup) -> None:
         self.lines: dict[int, str] = {}  # What the robot has yet to finish saying, by action.
-        self.recorded = True
         self._setup = setup
         self._put = setup.inbox.put
         self._observe = setup.perception.observe
         self._media: deque[PackedFrame | PackedSound] = deque()
         self._watches: dict[str, FreezeWatch] = defaultdict(FreezeWatch)
+        self._packers: dict[str, FramePacker] = defaultdict(
+            lambda: FramePacker(compact=not setup.real_people)
+        )
 
     def emit(self, reading: Reading) -> None:
         if isinstance(reading, _IMAGES):
@@ -121,13 +121,9 @@ class Feed:
         if isinstance(reading, AudioBlock):
             self._media.append(sound := pack_sound(reading, self._setup.perception.robot_speaking))
             return unpack_sound(sound)
-        if isinstance(reading, ColorFrame):
-            # Only colour loses anything. It does so unrecorded too, so that a seed means one run.
-            frame = pack(reading if self.recorded else replace(reading, depth=None))
-            self._media.append(frame)
-            return replace(unpack(replace(frame, depth=None)), depth=reading.depth)
-        if isinstance(reading, ThermalFrame) and self.recorded:
-            self._media.append(pack(reading))
+        if isinstance(reading, _IMAGES):  # Unrecorded too, so that a seed means one run.
+            packed, reading = self._packers[reading.sensor].keep(reading)
+            self._media.append(packed)
         return reading
 
 

@@ -87,7 +87,6 @@ class Loop:
         for part in setup.rig.accessories:
             if isinstance(part, Illustrating):
                 part.take_pictures(plan.dialog._picture_files)
-        self._feed.recorded = recording is not None
         if setup.broadcast and isinstance(clock := setup.rig.clock, RealTimeClock):
             sender = setup.broadcast.watcher(clock.real_start + self._handover.since)
             watchers = [as_stored(sender, plan), *watchers]

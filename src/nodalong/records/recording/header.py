@@ -9,7 +9,7 @@ import msgspec
 from nodalong.core.profile import PEPPER, RobotProfile
 from nodalong.records.dates import now
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 @cache

@@ -14,6 +14,7 @@ from nodalong.core.inbox import Input
 from nodalong.core.truth import Truth
 from nodalong.core.value import Array
 from nodalong.records.recording.media import MEDIA, PackedFrame, PackedSound
+from nodalong.records.recording.video import VideoPacket
 
 Item: TypeAlias = Input | Decision | Truth | PackedFrame | PackedSound
 KINDS: tuple[type[Item], ...] = get_args(Item)
@@ -28,6 +29,14 @@ _ARRAY_SCHEMA = {
         "data": {"type": "string", "contentEncoding": "base64"},
     },
     "required": ["dtype", "shape", "data"],
+}
+_PACKET_SCHEMA = {
+    "type": "object",
+    "properties": {
+        "data": {"type": "string", "contentEncoding": "base64"},
+        "key": {"type": "boolean"},
+    },
+    "required": ["data", "key"],
 }
 
 
@@ -48,7 +57,15 @@ def as_recorded(result: object) -> Any:
     return msgspec.json.decode(msgspec.json.encode(result, enc_hook=plain))
 
 
-def _to_numpy(_: type, stored: dict[str, Any]) -> Array:
+def _to_stored(value: object) -> object:
+    if isinstance(value, VideoPacket):
+        return {"data": value.data, "key": value.key}
+    return _from_numpy(value)
+
+
+def _from_stored(kind: type, stored: dict[str, Any]) -> Array | VideoPacket:
+    if kind is VideoPacket:
+        return VideoPacket(bytes(stored["data"]), stored["key"])
     return np.frombuffer(a2b_base64(stored["data"]), stored["dtype"]).reshape(stored["shape"])
 
 
@@ -60,8 +77,8 @@ class Codec:
         self.topic = topic_of(kind)
         self.encoding = "msgpack" if kind in MEDIA else "json"
         spelling = getattr(msgspec, self.encoding)
-        self.encode = spelling.Encoder(enc_hook=_from_numpy).encode
-        self.decode = spelling.Decoder(kind, dec_hook=_to_numpy).decode
+        self.encode = spelling.Encoder(enc_hook=_to_stored).encode
+        self.decode = spelling.Decoder(kind, dec_hook=_from_stored).decode
 
 
 @cache
@@ -75,7 +92,10 @@ def topic_of(kind: type[Item]) -> str:
 
 @cache
 def schema_of(kind: type[Item]) -> bytes:
-    return msgspec.json.encode(msgspec.json.schema(kind, schema_hook=lambda _: _ARRAY_SCHEMA))
+    def described(part: type) -> dict[str, Any]:
+        return _PACKET_SCHEMA if part is VideoPacket else _ARRAY_SCHEMA
+
+    return msgspec.json.encode(msgspec.json.schema(kind, schema_hook=described))
 
 
 def to_metadata(part: msgspec.Struct) -> dict[str, str]:

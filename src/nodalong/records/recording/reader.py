@@ -29,7 +29,7 @@ from zstandard import ZstdError
 from nodalong.core.decisions import Outcome
 from nodalong.core.errors import InputError
 from nodalong.records.recording.header import FORMAT_VERSION, Header, Summary
-from nodalong.records.recording.media import MEDIA
+from nodalong.records.recording.media import MEDIA, PackedFrame
 from nodalong.records.recording.messages import (
     HEADER,
     KINDS,
@@ -39,6 +39,7 @@ from nodalong.records.recording.messages import (
     from_metadata,
     topic_of,
 )
+from nodalong.records.recording.video import VideoPacket
 
 Kind = TypeVar("Kind", bound=Item)
 # A footer record and the closing magic: opcode, length, two offsets and a checksum.
@@ -89,10 +90,15 @@ class Recording:
 
     def _entries(self, kinds: Collection[type]) -> Iterator[tuple[int, Item]]:
         codecs = {kind: codec_of(kind) for kind in kinds}
+        last: dict[str, VideoPacket] = {}
         try:
             for kind, message in self._messages():
                 if codec := codecs.get(kind):
-                    yield message.sequence, codec.decode(message.data)
+                    item = codec.decode(message.data)
+                    if kind is PackedFrame and item.h264:
+                        item.h264.follow(last.get(item.sensor))
+                        last[item.sensor] = item.h264
+                    yield message.sequence, item
         except (ValueError, KeyError) as error:
             raise self._damaged() from error
 

@@ -1,0 +1,81 @@
+"""Arrays as a recording stores them, without loss."""
+
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+import zstandard
+
+from nodalong.core.value import Array
+
+PALETTE_SIZE = 256
+# Short repeats in sensor noise cost more than they save, so hardly any are looked for.
+_FOR_NOISE = zstandard.ZstdCompressionParameters.from_level(1, hash_log=6, min_match=7)
+
+
+class Plane(msgspec.Struct, frozen=True):
+    """An array's bytes in C order, compressed with Zstandard.
+
+    With a `palette` of 256 values, the bytes are indices into that, each less the one above it.
+    """
+
+    dtype: str
+    shape: tuple[int, ...]
+    zstd: bytes
+    palette: bytes | None = None
+
+
+class IndexedImage(NamedTuple):
+    """An image of few distinct values, as a byte for each pixel."""
+
+    indices: Array
+    palette: Array
+
+    def values(self) -> Array:
+        import cv2
+
+        return cv2.LUT(self.indices, self.palette)
+
+
+def index_depth(millimetres: Array) -> IndexedImage | None:
+    """Structured light reads in steps, so a frame has few distinct depths."""
+    places = millimetres.astype(np.intp)
+    present = np.zeros(int(millimetres.max()) + 1, bool)
+    present[places.ravel()] = True
+    if len(depths := np.flatnonzero(present)) > PALETTE_SIZE:
+        return None
+    ranks = np.zeros(len(present), np.uint8)
+    ranks[depths] = np.arange(len(depths))
+    palette = np.zeros(PALETTE_SIZE, millimetres.dtype)
+    palette[: len(depths)] = depths
+    return IndexedImage(ranks.take(places), palette)
+
+
+def index_heat(celsius: Array) -> IndexedImage | None:
+    """A camera that reads in tenths of a degree gives few distinct values."""
+    low, high = celsius.min(), celsius.max()
+    if celsius.dtype != np.float32 or not high - low < 25.5:
+        return None
+    import cv2
+
+    indices = cv2.convertScaleAbs(celsius, alpha=10, beta=-10 * float(low))
+    image = IndexedImage(indices, np.full(PALETTE_SIZE, np.inf, np.float32))
+    image.palette[indices.ravel().astype(np.intp)] = celsius.ravel()
+    return image if np.array_equal(image.values(), celsius) else None
+
+
+def squeeze(image: Array | IndexedImage) -> Plane:
+    if not isinstance(image, IndexedImage):
+        return Plane(image.dtype.str, image.shape, zstandard.compress(image.tobytes(), 1))
+    steps = image.indices.copy()
+    steps[1:] -= image.indices[:-1]
+    zstd = zstandard.ZstdCompressor(compression_params=_FOR_NOISE).compress(steps.data)
+    return Plane(image.palette.dtype.str, steps.shape, zstd, image.palette.tobytes())
+
+
+def expand(plane: Plane) -> Array:
+    content = zstandard.decompress(plane.zstd)
+    if plane.palette is None:
+        return np.frombuffer(content, plane.dtype).reshape(plane.shape)
+    indices = np.frombuffer(content, np.uint8).reshape(plane.shape).cumsum(0, np.uint8)
+    return IndexedImage(indices, np.frombuffer(plane.palette, plane.dtype)).values()
