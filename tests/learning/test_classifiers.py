@@ -8,7 +8,7 @@ from scipy import stats
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.svm import SVC
 
-from nodalong.learning.fitting.forest import as_arrays
+from nodalong.learning.fitting.forest import as_arrays, fit_forest
 from nodalong.learning.fitting.hmm import fit_hmm
 from nodalong.learning.fitting.svm import fit_svm
 from nodalong.perception.classifiers.gaussian import Gaussians, Hmm
@@ -21,8 +21,17 @@ UNSEEN = RNG.normal(size=(20, 5))
 
 def test_forest():
     fitted = RandomForestClassifier(10, min_samples_leaf=2, random_state=0).fit(FEATURES, TARGETS)
-    ours = np.array([as_arrays(fitted).probabilities(row) for row in UNSEEN])
+    ours = np.array([as_arrays(fitted.estimators_).probabilities(row) for row in UNSEEN])
     assert ours == pytest.approx(fitted.predict_proba(UNSEEN), abs=1e-3)
+
+
+def test_a_forest_judges_as_scikit_learns_does_with_labels_of_unequal_size():
+    rows = np.flatnonzero((TARGETS > 0) | (np.arange(90) < 30))
+    theirs = RandomForestClassifier(600, class_weight="balanced", random_state=0)
+    expected = theirs.fit(FEATURES[rows], TARGETS[rows]).predict_proba(UNSEEN)
+    forest = fit_forest(FEATURES[rows], TARGETS[rows], 600, np.random.default_rng(0))
+    # Two of its own seeds differ by about 0.02, and a forest that is not balanced by 0.06.
+    assert np.abs([forest.probabilities(row) for row in UNSEEN] - expected).mean() < 0.035
 
 
 def test_svm():

@@ -11,7 +11,7 @@ from nodalong.core.percepts import FaceTemperature
 from nodalong.files.models import Card, ModelFile, save_model
 from nodalong.learning.dataset import Dataset, Example
 from nodalong.learning.registry import all_methods
-from nodalong.perception.gait.spectra import log_spectra
+from nodalong.perception.gait.spectra import angle_segments, log_spectra
 from nodalong.perception.hybrid import BothFeatures
 from tests.perception.gait.walker import STYLES, walk
 
@@ -101,7 +101,9 @@ def test_the_hybrids_pairwise_forest_settles_a_disagreement(separable, tmp_path)
         assert [hybrid.judge(part).label for part in one_each] == alone
         assert hybrid.judge(episode).label == "sad"
         assert hybrid.judge(episode).scores["neutral"] == 0
-    agreed = BothFeatures(log_spectra(walk(**STYLES["angry"])), np.array([35.0, 34, 34]))
+    agreed = BothFeatures(
+        log_spectra(angle_segments(walk(**STYLES["angry"]))), np.array([35.0, 34, 34])
+    )
     assert hybrid.decide(agreed).label == "angry"
 
 

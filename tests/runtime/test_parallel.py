@@ -9,14 +9,16 @@ from contextlib import suppress
 import pytest
 
 SCRIPT = """
-import os, sys, time
+import os, sys, threading, time
 from nodalong.runtime.parallel import run_all
 
 def work(task):
     os.write(1, b"%d\\n" % os.getpid())
     time.sleep(600)
 
-list(run_all(work, [1, 2], jobs=2, ordered=sys.argv[1] == "joblib"))
+if sys.argv[1] == "joblib":  # A process with a second thread cannot be copied.
+    threading.Thread(target=time.sleep, args=[600], daemon=True).start()
+list(run_all(work, [1, 2], jobs=2))
 """
 
 

@@ -154,7 +154,7 @@ def _fused(time: float, person: int, evidence: _Evidence) -> list[EmotionScores]
 def motion_of(bodies: Sequence[Body]) -> Motion | None:
     if not bodies:
         return None
-    return Motion(np.array([b.time for b in bodies]), np.stack([b.joints for b in bodies]))
+    return Motion(np.array([b.time for b in bodies]), np.array([b.joints for b in bodies]))
 
 
 def _take_in(evidence: _Evidence, time: float) -> tuple[bool, bool]:

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from nodalong.core.percepts import FaceTemperature
@@ -10,6 +11,7 @@ from nodalong.core.samples import AudioBlock
 from nodalong.core.skeleton import Motion
 from nodalong.core.value import Array
 from nodalong.files.models import ModelFile
+from nodalong.perception.gait.spectra import angle_segments
 
 if TYPE_CHECKING:
     from nodalong.perception.depth.head import DepthHead
@@ -49,6 +51,11 @@ class Episode:
     sound: AudioBlock | None = None
     baseline_face: Portrait | None = None
     head: "DepthHead | None" = None
+
+    @cached_property
+    def leg_angles(self) -> Array | None:
+        """The walk's `angle_segments`, which several methods start from."""
+        return angle_segments(self.motion)
 
     def against(self, neutral: "Episode") -> "Episode":
         """This episode, with another of the same person as its baseline."""

@@ -56,7 +56,7 @@ class HybridForest(Recogniser[BothFeatures]):
 
     @classmethod
     def measure(cls, episode: Episode, settings: Mapping[str, Any]) -> BothFeatures | None:
-        gait, thermal = log_spectra(episode.motion), ThermalForest.measure(episode, settings)
+        gait, thermal = log_spectra(episode.leg_angles), ThermalForest.measure(episode, settings)
         return None if gait is None and thermal is None else BothFeatures(gait, thermal)
 
     def decide(self, features: BothFeatures) -> Judgement:

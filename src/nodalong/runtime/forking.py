@@ -6,10 +6,11 @@ import os
 import signal
 import sys
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
 
@@ -18,21 +19,28 @@ from nodalong.core.errors import DeviceError
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
+# These keep threads that Python does not know of.
+_THREADED = {"cv2", "torch", "onnxruntime", "ctranslate2", "ai_edge_litert", "qi", "pylsl", "zmq"}
+_work: Callable[[int], Any]  # In a worker, does the task with this number.
+
 
 def can_fork() -> bool:
-    """A copy has none of the other threads, so there must be none. OpenCV keeps its own."""
-    alone = threading.active_count() == 1 and "cv2" not in sys.modules
+    """A copy has none of the other threads, so there must be none."""
+    alone = threading.active_count() == 1 and _THREADED.isdisjoint(sys.modules)
     return sys.platform == "linux" and alone and not multiprocessing.current_process().daemon
 
 
 def in_forks(
-    function: Callable[[Task], Result], tasks: Sequence[Task], jobs: int
+    function: Callable[[Task], Result], tasks: Sequence[Task], jobs: int, ordered: bool
 ) -> Iterator[Result]:
-    """Each result as soon as it is ready. However this process ends, the workers end with it."""
-    pipe = os.pipe()
-    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("fork"), _begin, pipe)
+    """Each copy has the tasks already. However this process ends, the workers end with it."""
+    pipe, context = os.pipe(), multiprocessing.get_context("fork")
+    pool = ProcessPoolExecutor(jobs, context, _begin, (*pipe, lambda n: function(tasks[n])))
     try:
-        for future in as_completed([pool.submit(function, task) for task in tasks]):
+        waiting = deque(pool.submit(_do, number) for number in range(len(tasks)))
+        # A result is let go once it has been handed over.
+        futures = (waiting.popleft() for _ in tasks)
+        for future in futures if ordered else as_completed(futures):
             yield future.result()
         pool.shutdown()
     except BrokenProcessPool as error:
@@ -43,7 +51,14 @@ def in_forks(
         pool.shutdown()
 
 
-def _begin(reading: int, writing: int) -> None:
+def _do(number: int) -> Any:
+    return _work(number)
+
+
+def _begin(reading: int, writing: int, work: Callable[[int], Any]) -> None:
+    global _work
+    _work = work
+
     def follow_parent() -> None:
         os.read(reading, 1)
         os._exit(1)
@@ -52,6 +67,7 @@ def _begin(reading: int, writing: int) -> None:
     threading.Thread(target=follow_parent, daemon=True).start()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threadpool_limits(1)
-    os.environ["OPENCV_FOR_THREADS_NUM"] = "1"
+    for library in ("OPENCV_FOR_THREADS_NUM", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+        os.environ[library] = "1"  # For those that are imported later.
     logger = logging.getLogger("nodalong")  # As silent as any other worker.
     logger.handlers, logger.propagate = [], False

@@ -50,8 +50,8 @@ def run_all(
     jobs = min(jobs or cpu_count(), len(tasks))
     if jobs == 1:
         return _here(function, tasks)
-    if not ordered and can_fork():  # It saves a third of a second in each worker.
-        return in_forks(function, tasks, jobs)
+    if can_fork():  # It saves a third of a second in each worker.
+        return in_forks(function, tasks, jobs, ordered)
     # joblib's workers need no `if __name__ == "__main__"` in a user's script, and use one thread.
     returned = "generator" if ordered else "generator_unordered"
     pool = Parallel(jobs, return_as=returned)

@@ -4,8 +4,11 @@ import math
 from bisect import bisect_right
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import pairwise
+from operator import attrgetter
 from statistics import fmean, median
 from typing import NamedTuple, TypeAlias
+
+import msgspec
 
 from nodalong.behaviors.dialog.dialog import FEEDBACK, Dialog, walk
 from nodalong.behaviors.dialog.text import is_question
@@ -32,7 +35,7 @@ _LATEST_S = 10.0
 _TURN_END_S = 0.5  # Speech that begins this near the end of a sentence interrupts nothing.
 
 
-class Sighting(NamedTuple):
+class Sighting(msgspec.Struct, frozen=True, gc=False):
     time: float
     person: int
     x: float
@@ -174,13 +177,13 @@ class BehaviourLog:
         if not self._arrivals:
             return []
         person, first_seen, own = self._arrivals[0].person, dict[int, float](), list[Sighting]()
-        for each in sorted(self._sightings):
+        for each in sorted(self._sightings, key=attrgetter("time", "person")):
             first_seen.setdefault(each.person, each.time)
             if not own and person < 0:  # The operator announced them before they were seen.
                 person = each.person
             elif own and each.person != person and each.time - own[-1].time > _LONGEST_GAP_S / 2:
                 is_new = first_seen[each.person] > own[-1].time - _LONGEST_GAP_S / 2
-                if is_new and math.dist(each[2:4], own[-1][2:4]) < _SAME_PLACE_M:
+                if is_new and math.hypot(each.x - own[-1].x, each.y - own[-1].y) < _SAME_PLACE_M:
                     person = each.person
             if each.person == person:
                 own.append(each)
@@ -266,5 +269,7 @@ def empty_unmeasurable(trials: Sequence[TrialBehaviour], hears_all_speech: bool)
 
 
 def _covered(sightings: Iterable[Sighting]) -> Stretches:
-    times = (sighting.time for sighting in sightings)
-    return united((a, b) for a, b in pairwise(times) if b - a <= _LONGEST_GAP_S)
+    times = [sighting.time for sighting in sightings]
+    gaps = [at for at, (a, b) in enumerate(pairwise(times), 1) if b - a > _LONGEST_GAP_S]
+    edges = pairwise([0, *gaps, len(times)])
+    return united((times[first], times[end - 1]) for first, end in edges if first < end)

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from nodalong.core.value import Array
 from nodalong.perception.classifiers.cnn import STRIDE, Cnn
@@ -11,7 +12,7 @@ _CHANNELS = 24
 _KERNEL = 7
 _BATCH = 32
 _ADAMW: dict[str, Any] = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "weight_decay": 0.1}
-_ADAMW |= {"amsgrad": False, "maximize": False, "foreach": False}
+_ADAMW |= {"amsgrad": False, "maximize": False, "fused": True}
 
 
 class CnnFit:
@@ -56,9 +57,11 @@ def fit_cnn(sequences: Array, targets: Array, epochs: int, rng: np.random.Genera
     centre, scale = sequences.mean((0, 1)), sequences.std((0, 1)) + 1e-9
     inputs, balance = (sequences - centre) / scale, 1 / np.bincount(targets)
     fit = CnnFit(len(centre), _CHANNELS, len(balance), rng)
-    for _ in range(epochs):
-        for rows in np.split(rng.permutation(len(inputs)), range(_BATCH, len(inputs), _BATCH)):
-            # Dropping the first few frames shows the network each walk at other phases.
-            batch = inputs[rows, rng.integers(inputs.shape[1] // 4) :]
-            fit.step(batch, targets[rows], 3e-3, balance)
+    # On batches this small more threads only spin, and on a busy machine take ten times as long.
+    with threadpool_limits(1):
+        for _ in range(epochs):
+            for rows in np.split(rng.permutation(len(inputs)), range(_BATCH, len(inputs), _BATCH)):
+                # Dropping the first few frames shows the network each walk at other phases.
+                batch = inputs[rows, rng.integers(inputs.shape[1] // 4) :]
+                fit.step(batch, targets[rows], 3e-3, balance)
     return fit.fitted(centre, scale)

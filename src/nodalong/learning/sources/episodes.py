@@ -86,15 +86,16 @@ def in_recorded(items: Iterable[object]) -> Episode:
     temperatures: list[FaceTemperature] = []
     phase = None
     for item in items:
-        if isinstance(item, Phase):
+        if type(item) is Observation and phase in (None, "walk", "stand"):
+            for percept in item.percepts:
+                if type(percept) is Body and phase != "stand":
+                    bodies.append(percept)
+                elif type(percept) is FaceTemperature and phase != "walk":
+                    temperatures.append(percept)
+        elif type(item) is Phase:
             if phase is None:
                 bodies, temperatures = [], []
             phase = item.name
-        elif isinstance(item, Observation):
-            if phase in (None, "walk"):
-                bodies += [p for p in item.percepts if isinstance(p, Body)]
-            if phase in (None, "stand"):
-                temperatures += [p for p in item.percepts if isinstance(p, FaceTemperature)]
     # A bystander may be in the Kinect's view for longer, but does not stand before the robot.
     temperatures = _most_seen(temperatures)
     theirs = [body for body in bodies if temperatures and body.person == temperatures[0].person]

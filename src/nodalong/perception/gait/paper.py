@@ -13,7 +13,7 @@ from nodalong.perception.classifiers.gaussian import Hmm
 from nodalong.perception.classifiers.scores import restored, softmax
 from nodalong.perception.classifiers.svm import Svm
 from nodalong.perception.emotion import Episode, Judgement, Recogniser
-from nodalong.perception.gait.spectra import angle_segments, log_spectra
+from nodalong.perception.gait.spectra import log_spectra
 
 
 class _OnSpectra(Recogniser[Array]):
@@ -21,7 +21,7 @@ class _OnSpectra(Recogniser[Array]):
 
     @classmethod
     def measure(cls, episode: Episode, settings: Mapping[str, Any]) -> Array | None:
-        return log_spectra(episode.motion)
+        return log_spectra(episode.leg_angles)
 
 
 class _OnAngles(Recogniser[Array]):
@@ -29,7 +29,7 @@ class _OnAngles(Recogniser[Array]):
 
     @classmethod
     def measure(cls, episode: Episode, settings: Mapping[str, Any]) -> Array | None:
-        return angle_segments(episode.motion)
+        return episode.leg_angles
 
 
 class SpectraForest(_OnSpectra):

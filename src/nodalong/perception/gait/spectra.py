@@ -31,9 +31,8 @@ def welch(segments: Array) -> Array:
     return np.asarray(power)
 
 
-def log_spectra(motion: Motion | None) -> Array | None:
-    """The eight spectra as one vector."""
-    segments = angle_segments(motion)
+def log_spectra(segments: Array | None) -> Array | None:
+    """The eight spectra of `angle_segments`, as one vector."""
     return None if segments is None else np.log10(welch(segments) + 1e-10).T.ravel()
 
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from io import BytesIO
 from pathlib import Path
-from typing import IO, TypeVar, cast
+from typing import IO, TypeVar, cast, get_args
 
 from mcap.data_stream import ReadDataStream
 from mcap.exceptions import McapError
@@ -28,6 +28,7 @@ from zstandard import ZstdError
 
 from nodalong.core.decisions import Outcome
 from nodalong.core.errors import InputError
+from nodalong.core.truth import Truth
 from nodalong.records.recording.header import FORMAT_VERSION, Header, Summary
 from nodalong.records.recording.media import MEDIA, PackedFrame
 from nodalong.records.recording.messages import (
@@ -76,9 +77,10 @@ class Recording:
                 outcome = codec_of(Outcome).decode(message.data).name
         return Summary(outcome, tick / self.header.tick_rate, count)
 
-    def entries(self, media: bool = False) -> Iterator[tuple[int, Item]]:
+    def entries(self, media: bool = False, truth: bool = True) -> Iterator[tuple[int, Item]]:
         """Each item with its tick, in the order written. Images and sound need `media`."""
-        return self._entries([kind for kind in KINDS if media or kind not in MEDIA])
+        left_out = (() if media else MEDIA) + (() if truth else get_args(Truth))
+        return self._entries([kind for kind in KINDS if kind not in left_out])
 
     def items(self, *kinds: type[Kind]) -> Iterator[Kind]:
         """The items of some kinds alone. The others are not decoded."""

@@ -58,6 +58,6 @@ def read_trial(least_seen: float, steps_only: bool, path: Path) -> TrialReading:
 
 def whole_entries(recording: Recording) -> Iterable[tuple[int, Item]]:
     """An older recording stores no cue's end, so those follow the rest."""
-    yield from recording.entries()
+    yield from recording.entries(truth=False)
     for cue in () if recording.header.cue_ends else whole_cues(recording):
         yield 0, CueEnd(cue.time, cue.person, cue.kind, cue.start, cue.end)
