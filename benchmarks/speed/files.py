@@ -18,12 +18,13 @@ from nodalong.sim.people.script import PersonScript
 from nodalong.sim.scene import Scene
 from nodalong.sim.sensors.thermal_camera import SimulatedThermalCamera
 
-OPENFACE_USED = [
+OPENFACE = [  # In its order, which puts the columns that are used at both ends and in the middle.
     *("frame", "face_id", "timestamp", "confidence", "success"),
+    *(f"unused_gaze_{n}" for n in range(288)),
     *(f"pose_{kind}{axis}" for kind in "TR" for axis in "xyz"),
+    *(f"unused_shape_{n}" for n in range(398)),
     *(f"AU{unit:02}_r" for unit in range(1, 18)),
 ]
-OPENFACE_UNUSED = [f"x_{n}" for n in range(714 - len(OPENFACE_USED))]
 
 
 def photographs(folder: Path, seed: int, count: int) -> None:
@@ -50,13 +51,14 @@ def thermal(folder: Path, seed: int, count: int) -> None:
 
 def openface(folder: Path, seed: int, count: int) -> None:
     rng = stream(seed, "openface")
-    rest = ", ".join(f"{value:.1f}" for value in rng.uniform(0, 640, len(OPENFACE_UNUSED)))
+    gaze, shape = (", ".join(f"{x:.1f}" for x in rng.uniform(0, 640, n)) for n in (288, 398))
     with (folder / "faces.csv").open("w") as file:
-        print(", ".join(OPENFACE_USED + OPENFACE_UNUSED), file=file)
+        print(", ".join(OPENFACE), file=file)
         for frame in range(count):
             values = rng.normal((0, 0, 1000, 0, 0, 0, *[1] * 17), 0.01)
-            cells = ", ".join(f"{value:.3f}" for value in values)
-            print(f"{frame + 1}, 0, {frame / RATE:.3f}, 0.98, 1, {cells}, {rest}", file=file)
+            cells = [f"{value:.3f}" for value in values]
+            start = frame + 1, 0, f"{frame / RATE:.3f}", 0.98, 1
+            print(*start, gaze, *cells[:6], shape, *cells[6:], sep=", ", file=file)
 
 
 def analyze_both_sizes(bench: Bench, unit: str, write, small: int) -> Path:
@@ -78,8 +80,8 @@ def measure(bench: Bench) -> None:
     analyze_both_sizes(bench, "skeleton tables", walks, 10)
     analyze_both_sizes(bench, "thermal frames", thermal, 20)
     table = analyze_both_sizes(bench, "OpenFace rows", openface, 60 * RATE) / "faces.csv"
-    ours = cpu_seconds(partial(nodalong.read_file, table), 1)
-    columns = range(len(OPENFACE_USED))
-    peer = cpu_seconds(partial(np.loadtxt, table, delimiter=",", skiprows=1, usecols=columns), 1)
-    work = "Reading OpenFace's table, against `numpy.loadtxt` on the same columns"
-    bench.detail(work, f"{ours / peer:.1f}× the time")
+    ours = cpu_seconds(partial(nodalong.read_file, table), 3)
+    columns = [at for at, name in enumerate(OPENFACE) if not name.startswith("unused")]
+    peer = cpu_seconds(partial(np.loadtxt, table, delimiter=",", skiprows=1, usecols=columns), 3)
+    work = "Reading 18,000 OpenFace rows, against `numpy.loadtxt` on the same columns"
+    bench.target(work, "≤ 1.5× the time", f"{ours / peer:.2f}×", ours <= 1.5 * peer)

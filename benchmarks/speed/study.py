@@ -2,6 +2,7 @@
 
 import re
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 
 import nodalong
@@ -57,6 +58,11 @@ def measure(bench: Bench) -> None:
     for name, run in ({"rehearse": rehearsal} | runs).items():
         bench.costs(f"`study {name}`", size, run)
     bench.linear("`study report`", before["report"], runs["report"].cpu)
+    share = runs["report"].cpu / rehearsal.cpu
+    work = f"`study report` with {'all six methods' if find_spec('torch') else 'no torch'}"
+    bench.target(
+        f"{work}, against rehearsing {size}", "≤ 0.3× the time", f"{share:.2f}×", share <= 0.3
+    )
     speed = rehearsal.result["simulated_s"] / rehearsal.wall
     work = f"Rehearsal of {size} with recordings, on every core"
     bench.target(work, "≥ 200× real time", f"{speed:.0f}×", speed >= 200)

@@ -1,6 +1,7 @@
 import csv
 import gzip
 import math
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -8,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nodalong import InputError
-from nodalong.files import text
+from nodalong.files import tables, text
 from nodalong.files.tables import read_table, write_table
 
 CLEAN = "name,time_s,Head_X\nZoë,0.5,-1.25\nb,1234.5,\nc,2,3\n"
@@ -110,3 +111,27 @@ def test_any_text_is_read_or_refused(tmp_path_factory, content):
         assert table.numbers().shape == (len(list(table.rows())), table.width)
     except InputError as error:
         assert "fuzz.csv" in str(error)
+
+
+@settings(max_examples=150, deadline=None)
+@given(
+    st.lists(
+        st.sampled_from(["", "", "", "", "", "", "\n", "7\n", " ,\n"]), min_size=3, max_size=8
+    ),
+    st.lists(st.integers(0, 11), min_size=1, max_size=5),
+    st.integers(1, 300),
+    st.sampled_from(["", "\n", "\n\n\n"]),
+)
+def test_a_block_at_a_time_gives_what_a_cell_at_a_time_does(
+    tmp_path_factory, between, columns, block, end
+):
+    rows = [", ".join(f"{row}.{n}" for n in range(12)) + "\n" for row in range(len(between))]
+    body = "".join(row + other for row, other in zip(rows, between, strict=True))
+    path = tmp_path_factory.getbasetemp() / "blocks.csv"
+    path.write_text("Title\n\né,b,c,d,e,f,g,h,i,j,k,l\n" + body.rstrip("\n") + end, "utf-8")
+    table = read_table(path, ["b"])
+    with mock.patch.object(tables, "_BLOCK_CHARACTERS", block):
+        lines, numbers = table.numbers_by_line(columns)
+    assert lines.tolist() == [row.line for row in table.rows()]
+    expected = [[table.number(row.cells[n], row.line) for n in columns] for row in table.rows()]
+    np.testing.assert_array_equal(numbers, expected)

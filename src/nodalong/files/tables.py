@@ -29,6 +29,7 @@ _SEPARATORS = ("\t", ";", ",", "|")  # Semicolons come before commas, which may 
 _BLANK = " \t\n,;"
 _SAMPLE_ROWS = 40
 _CHUNK_CELLS = 200_000
+_BLOCK_CHARACTERS = 1 << 18
 _MISSING = {"", *UNKNOWN, "null", "none", "-"}
 _MISSING |= {"nan(ind)", "-nan(ind)"}  # As C++ programs on Windows, such as OpenFace, print NaN.
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -143,26 +144,20 @@ class Table:
         """NumPy reads a table that a program wrote several times faster. None for any other."""
         import numpy as np
 
-        separator, lines = self.separator, list[int]()
-        if self.decimal_comma or not separator or not indices:
+        from nodalong.files.plain_numbers import plain_numbers
+
+        if self.decimal_comma or not self.separator or not indices:
             return None
-
-        def regular() -> Iterator[str]:
-            for number, line in enumerate(read_lines(self.path), 1):
-                if number >= self.first_line and not line.isspace():
-                    if '"' in line or line.count(separator) != self.width - 1:
-                        raise ValueError
-                    lines.append(number)
-                    yield line
-            if not lines:
-                raise ValueError
-
+        blocks = read_lines(self.path, block=_BLOCK_CHARACTERS)
         try:
-            numbers = np.loadtxt(regular(), float, None, separator, usecols=indices, ndmin=2)
-        except ValueError:
+            *above, first = next(blocks).split("\n", self.first_line - 1)
+            texts = chain([first], blocks)
+            read = plain_numbers(texts, self.separator, self.width, indices)
+        except (ValueError, StopIteration):
             return None
-        numbers[np.isinf(numbers)] = np.nan
-        return np.array(lines), numbers
+        read[np.isinf(read)] = np.nan
+        lines = np.arange(len(read)) + self.first_line
+        return (lines, read) if len(above) == self.first_line - 1 else None
 
     def _floats(self, row: Row) -> list[float]:
         if not self.decimal_comma:
@@ -206,7 +201,7 @@ def read_table(path: Path | str, expected: Sequence[str] = ()) -> Table:
     sample = [Row(n, _trimmed(cells)) for n, cells in rows]
     if not any(line.strip(_BLANK) for line in lines) or not sample:
         raise InputError(f"{path} is empty")
-    header = _named_header(sample, expected)
+    header = _named_header(sample, expected) if expected else None
     top = header or _first_full_row(sample)
     if not expected and (not _is_numeric(top.cells) or _counts_columns(top.cells)):
         header = top
@@ -283,7 +278,7 @@ def _past_the_end() -> Iterator[str]:
 
 
 def _trimmed(cells: list[str]) -> list[str]:
-    cells = [cell.strip() for cell in cells]
+    cells = list(map(str.strip, cells))
     while not cells[-1]:
         cells.pop()
     return cells
@@ -298,9 +293,9 @@ def _named_header(sample: list[Row], expected: Sequence[str]) -> Row | None:
 def _last_header_line(header: Row, sample: list[Row]) -> int:
     """Qualtrics puts the questions' wording below the names, and below that its own ids."""
     last = header.line
+    words = {at: key for at, key in enumerate(map(column_key, header.cells)) if key.isalpha()}
     for row in [row for row in sample if row.line > header.line][:2]:
-        pairs = zip(map(column_key, row.cells), map(column_key, header.cells), strict=False)
-        repeated = sum(cell == name and name.isalpha() for cell, name in pairs)
+        repeated = sum(column_key(c) == words[at] for at, c in enumerate(row.cells) if at in words)
         if repeated > 1 or row.cells[0].startswith(('{"ImportId"', "{'ImportId'")):
             last = row.line
     return last
@@ -333,6 +328,8 @@ def _counts_columns(cells: list[str]) -> bool:
 
 def _has_decimal_commas(body: list[list[str]], separator: str | None) -> bool:
     """Cells such as 1,234 could be either, so they count only when no other cell settles it."""
+    if separator == "," and not any("," in "".join(cells) for cells in body):
+        return False
     numbers = [cell for cells in body for cell in cells[:200] if _NUMBER.fullmatch(cell)]
     marked = [(max(".,", key=cell.rfind), cell) for cell in numbers if "." in cell or "," in cell]
     marks = [mark for mark, cell in marked if not _GROUPED[mark].fullmatch(cell)]

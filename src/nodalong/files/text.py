@@ -13,19 +13,24 @@ MAX_LINE_CHARACTERS = 1 << 24
 MAX_EMPTY_LINES = 1_100_000  # One after another. A spreadsheet has 1,048,576 rows.
 
 
-def read_lines(path: Path, longest: int = MAX_LINE_CHARACTERS) -> Generator[str, None, None]:
-    """The lines of a UTF-8 file, one at a time, each ending in a plain newline if in any."""
+def read_lines(
+    path: Path, longest: int = MAX_LINE_CHARACTERS, block: int = 0
+) -> Generator[str, None, None]:
+    """The lines of a UTF-8 file, one at a time, each ending in a plain newline if in any.
+
+    With `block`, as many whole lines come at a time as make up that many characters.
+    """
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     try:
         size, total, empty = path.stat().st_size, 0, 0
         with opener(path, "rt", encoding="utf-8-sig") as file:
-            while line := file.readline(longest + 1):
+            while line := file.read(block) + file.readline(longest + 1):
                 total += len(line)
                 if max(size, total) > MAX_CHARACTERS:
                     raise InputError(f"{path} is over the limit of 2 GiB of text. Split it.")
-                if len(line) > longest:
+                if len(line) > block + longest:
                     raise InputError(f"{path} has a line over the limit of {longest >> 20} MiB")
-                if (empty := empty + 1 if line.isspace() else 0) > MAX_EMPTY_LINES:
+                if (empty := empty + line.count("\n") if line.isspace() else 0) > MAX_EMPTY_LINES:
                     raise InputError(f"{path} is over the limit of {MAX_EMPTY_LINES:,} empty lines")
                 yield line
     except UnicodeDecodeError as error:

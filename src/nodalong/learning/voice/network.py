@@ -1,6 +1,7 @@
 """Fitting a network to short crops of utterances, each disturbed afresh."""
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from nodalong.core.value import Array
 from nodalong.learning.fitting.cnn import CnnFit
@@ -21,11 +22,12 @@ def fit_network(
     centre, scale = steps.mean(0), steps.std(0) + 1e-9
     steps, firsts = (steps - centre) / scale, lengths.cumsum() - lengths
     fit = CnnFit(len(centre), _CHANNELS, targets.max() + 1, rng, damping=3)
-    for done, rows in enumerate(rng.choice(len(sequences), (_BATCHES, _BATCH), p=weights)):
-        starts = firsts[rows] + rng.integers(lengths[rows] - LEAST_STEPS + 1)
-        crops = steps[starts[:, None] + np.arange(LEAST_STEPS)]
-        crops += _OFFSET * rng.standard_normal(crops[:, :1].shape, np.float32)
-        crops += _NOISE * rng.standard_normal(crops.shape, np.float32)
-        # At a steady rate, the last few batches would decide which label the network leans to.
-        fit.step(crops, targets[rows], 5e-3 * min((done + 1) / 30, 1 - done / _BATCHES))
+    with threadpool_limits(1):  # More threads only spin.
+        for done, rows in enumerate(rng.choice(len(sequences), (_BATCHES, _BATCH), p=weights)):
+            starts = firsts[rows] + rng.integers(lengths[rows] - LEAST_STEPS + 1)
+            crops = steps[starts[:, None] + np.arange(LEAST_STEPS)]
+            crops += _OFFSET * rng.standard_normal(crops[:, :1].shape, np.float32)
+            crops += _NOISE * rng.standard_normal(crops.shape, np.float32)
+            # At a steady rate, the last few batches would decide which label the network leans to.
+            fit.step(crops, targets[rows], 5e-3 * min((done + 1) / 30, 1 - done / _BATCHES))
     return fit.fitted(centre, scale)

@@ -50,10 +50,9 @@ def read_openface(table: Table, options: ReadOptions) -> FaceTracks:
     data["smile"] = data["AU12_c"]
     if "AU12" in units and np.isfinite(data[units["AU12"]]).any():
         data["smile"] = data[units["AU12"]] * SMILE_THRESHOLD / SMILE_INTENSITY
-    values = np.column_stack(list(data.values()))[rows]
-    faces = (_face(dict(zip(data, row.tolist(), strict=True)), units) for row in values)
+    faces = _faces({name: column[rows] for name, column in data.items()}, units)
     times = np.unique(data["time"][np.isfinite(data["time"])])
-    return FaceTracks(tuple(faces), times, bool(np.isfinite(data["smile"]).any()))
+    return FaceTracks(faces, times, bool(np.isfinite(data["smile"]).any()))
 
 
 def _columns(table: Table, options: ReadOptions, units: list[str]) -> dict[str, Array]:
@@ -84,17 +83,19 @@ def counted(ids: Array) -> Array:
     return counts
 
 
-def _face(row: dict[str, float], units: dict[str, str]) -> Face:
+def _faces(data: dict[str, Array], units: dict[str, str]) -> tuple[Face, ...]:
     """OpenFace's axes are the camera's: x to the right, y down and z ahead, in millimetres."""
-    intensities = {unit: row[key] for unit, key in units.items() if math.isfinite(row[key])}
-    return Face(
-        time=row["time"],
-        person=int(row["face_id"]),
-        position=(row["pose_Tz"] / 1000, -row["pose_Tx"] / 1000, -row["pose_Ty"] / 1000),
-        yaw=-row["pose_Ry"],
-        pitch=row["pose_Rx"],
-        roll=-row["pose_Rz"],
-        smile=min(row["smile"], 1.0) if row["smile"] > 0 else 0.0,
-        confidence=row["confidence"],
-        action_units=intensities or None,
+    positions = np.array([data["pose_Tz"], -data["pose_Tx"], -data["pose_Ty"]]) / 1000
+    smiles = np.nan_to_num(data["smile"]).clip(0, 1)
+    others = -data["pose_Ry"], data["pose_Rx"], -data["pose_Rz"], smiles, data["confidence"]
+    values = np.array([data[key] for key in units.values()]).reshape(len(units), len(smiles)).T
+    intensities = [dict(zip(units, row, strict=False)) for row in values.tolist()]
+    for row in np.flatnonzero(np.isnan(values).any(1)):
+        intensities[row] = {unit: v for unit, v in intensities[row].items() if math.isfinite(v)}
+    columns = data["time"].tolist(), data["face_id"].tolist(), zip(*positions.tolist(), strict=True)
+    return tuple(
+        Face(time, int(person), position, *rest, action_units=own or None)
+        for time, person, position, own, *rest in zip(
+            *columns, intensities, *np.array(others).tolist(), strict=True
+        )
     )
