@@ -9,6 +9,8 @@ from nodalong.api.pytest_plugin import _is_ours
         ("\ufeffDialog: greeting\r\npeople: [\r\n", True),
         ('{"recording": "a.mcap", "expect": []}', True),
         ("name: login\nsteps:\n  - dialog: open\n    expect: 200\n", False),
+        ("#" * 80 + "\nrequest: /\n", False),
+        ("# Hello, {name}.\ndialog: greeting\nexpect: []\n", True),
         ("request: /\nexpect: 200\n", False),
     ],
 )

@@ -1,39 +1,75 @@
-"""Every parser gives a result or one line of refusal, however its file is damaged.
+"""Every parser gives a result or one line of refusal, however its file or message is damaged.
 
 For a longer search: FUZZ_ROUNDS=500 FUZZ_SEED=1 pytest tests/faults/test_fuzz.py
 """
 
+import http.client
 import io
+import json
 import os
 import random
 import re
 import shutil
 import struct
 import zipfile
+from contextlib import suppress
 from pathlib import Path
+from types import SimpleNamespace
+from unittest.mock import patch
+from urllib.parse import urlencode
 
+import av
+import msgspec
 import numpy as np
 import pytest
 from PIL import Image
 
 import nodalong
+from nodalong.api.analysis.batches import PROGRESS, SavedResults
+from nodalong.api.form_screen import FormScreen
+from nodalong.api.pytest_plugin import _is_ours
+from nodalong.api.review import add_note
+from nodalong.api.study import open_study
 from nodalong.behaviors.dialog.loading import dialog_path
-from nodalong.core.geometry import Camera
+from nodalong.behaviors.dialog.prompts import choice_in, speakable
+from nodalong.behaviors.dialog.steps import AskStep
+from nodalong.behaviors.dialog.words import Vocabulary
+from nodalong.behaviors.interpreter.table import load_table
+from nodalong.behaviors.turns.picking import name_in, number_in, preferred_in
+from nodalong.core.actions import Generate
+from nodalong.core.geometry import Camera, Pose
 from nodalong.core.percepts import Body, Face, Observation
 from nodalong.core.samples import AudioBlock, ColorFrame, ThermalFrame
 from nodalong.core.skeleton import Joint
-from nodalong.files.models import SHIPPED
+from nodalong.files.media import read_image, read_video
+from nodalong.files.models import SHIPPED, TAUGHT, Card, ModelFile, save_model
+from nodalong.files.output import LIST, write_output
 from nodalong.files.yaml import load_yaml
 from nodalong.hardware.bridge import wire
-from nodalong.hardware.bridge.messages import Batch
+from nodalong.hardware.bridge.keys import Address, keys_for, make_keys
+from nodalong.hardware.bridge.messages import Batch, Pull
+from nodalong.hardware.language_model import LanguageModelClient, ModelFailure
+from nodalong.hardware.optris import _configuration
+from nodalong.hardware.screen.server import _application
 from nodalong.learning.depth.sources import depth_dataset
+from nodalong.learning.taught.labels import read_marks
+from nodalong.perception.speech.live import without_echo
+from nodalong.perception.speech.whisper import tidied
+from nodalong.perception.taught.features import at_rest, features_of
+from nodalong.perception.taught.model import load_cue_model
 from nodalong.records.codings import read_codings
+from nodalong.records.recording.review import review_folder, review_of
+from nodalong.rigs.calibration.stills import POINTS, read_cameras, read_points, write_stills
+from nodalong.rigs.head_tracks import read_head_track
 from nodalong.runtime.settings import Settings
 from nodalong.scenarios.scenario import BUNDLED, load_scenarios
 from nodalong.sim.people.person import SimulatedPerson
 from nodalong.sim.people.script import PersonScript
+from nodalong.studies.forms import Form, bundled_form
 from tests.api.test_agreement import AGGREGATED, EVENTS, PROJECT, TABULAR, elan
 from tests.behaviors.test_choregraphe import EXPORT, QIANIM, XAR
+from tests.console.conftest import DIALOG, STUDY, Client
+from tests.hardware.test_language_model import events
 from tests.records.readers.test_head_table import ANGLES
 from tests.records.readers.test_openface import FULL
 from tests.records.readers.test_skeletons import azure_kinect, bvh, kinectron
@@ -47,6 +83,7 @@ WORDS = [
     *b"0 -1 1e999 1e308 -1e-320 nan inf 99999999999999999999 1,5 null true [] {} [[1]]".split(),
     *b"x \" ' ; : , { } * &a *a ! <<: .. / ~ \\ .nan .inf 0x1".split(),
     *(b"", b" ", b"\n", b"\r", b"\t", b"\0", b"\xff", "é²٣".encode(), b'"a\\nb"', b"x" * 300),
+    *(b"#" * 80, b"[" * 3000, b"9" * 5000, b"\\ud800", b"%00"),
 ]
 EXTREMES = [b"\0" * 4, b"\xff" * 4, b"\xff\xff\xff\x7f", struct.pack("<d", 1e308), b"\1", b"\x80"]
 
@@ -77,6 +114,10 @@ def saved(path, content):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
     return path
+
+
+def written(name, content, load):
+    return lambda folder: (path := saved(folder / name, content), lambda: load(path))
 
 
 def read(name, content):
@@ -192,9 +233,12 @@ def quiz_part(name):
     return make
 
 
-def study_file(folder):
-    nodalong.init_study(folder)
-    return typed(folder / "study.yaml", nodalong.study_status)(folder)
+def study_file(template, name="study.yaml"):
+    def make(folder):
+        nodalong.init_study(folder, template)
+        return typed(folder / name, lambda _: nodalong.study_status(folder))(folder)
+
+    return make
 
 
 def copied(name, part, load):
@@ -212,11 +256,26 @@ def whole_recording(path):
     return recording.summary, list(recording.entries(media=True))
 
 
-def model_part(name):
+def taught_model(folder):
+    support = features_of(at_rest(1), "body")
+    arrays = {"support": support, "weights": np.ones((1, 1)), "bias": np.zeros(1)}
+    card = Card(
+        method=TAUGHT,
+        data="",
+        terms="",
+        real_data=False,
+        labels=("hand.wave",),
+        settings={"part": "body"},
+    )
+    save_model(folder / "cues.npz", ModelFile(card, arrays | {"leads": np.ones((1, 2))}))
+    return folder / "cues.npz"
+
+
+def model_part(name, source=lambda _: SHIPPED / "gait-stride.npz", read=nodalong.load_recogniser):
     """The damage is inside the archive, where its checksums do not catch it."""
 
     def make(folder):
-        with zipfile.ZipFile(SHIPPED / "gait-stride.npz") as archive:
+        with zipfile.ZipFile(source(folder)) as archive:
             parts = {each: archive.read(each) for each in archive.namelist()}
         chosen = next(each for each in parts if each.startswith(name))
         path = saved(folder / "part", parts[chosen])
@@ -225,7 +284,7 @@ def model_part(name):
             with zipfile.ZipFile(folder / "model.npz", "w") as archive:
                 for each, content in (parts | {chosen: path.read_bytes()}).items():
                     archive.writestr(each, content)
-            nodalong.load_recogniser(folder / "model.npz")
+            read(folder / "model.npz")
 
         return path, load
 
@@ -262,6 +321,174 @@ def coding(name, text):
     return make
 
 
+def played_head(folder):
+    script = PersonScript(route="stand", motion=str(path := saved(folder / "a.csv", ANGLES)))
+
+    def play():
+        person = SimulatedPerson(script.with_tracks(read_head_track), 0, (0.0, 0.0, 1.2))
+        assert all(np.isfinite(person.posture(time).joints).all() for time in (0.0, 0.05, 1.0))
+
+    return path, play
+
+
+def taught_labels(name):
+    def make(folder):
+        saved(folder / "a.csv", "file,label,person,start_s,end_s\nt.mp4,hand.wave,P1,1,2.5\n")
+        elan(folder / "a.eaf", [("hand.wave", 1, 2), ("none", 3, 4)], saved(folder / "t.mp4", "x"))
+        return folder / name, lambda: read_marks([folder / name], {})
+
+    return make
+
+
+def review(folder):
+    add_note(recording := Path(shutil.copy(FIXTURES / "trial.mcap", folder)), 1.0, "A nod.")
+    return next(review_folder(recording).glob("*.json")), lambda: review_of(recording)
+
+
+def own_files(folder):
+    write_output(folder / "a.txt", b"a")
+
+    def write():
+        (folder / "a.txt").unlink()
+        write_output(folder / "a.txt", b"b")
+
+    return folder / LIST, write
+
+
+def unfinished_analysis(folder):
+    table = saved(folder / "a.csv", ANGLES)
+
+    def analyze():
+        with patch.object(SavedResults, "erase"):  # As if the run were killed at its end.
+            return nodalong.analyze([table], folder / "out", jobs=1).frames.read_bytes()
+
+    def resume():
+        assert analyze() == frames
+
+    frames = analyze()
+    return next((folder / "out" / PROGRESS).iterdir()), resume
+
+
+def calibration(name):
+    def make(folder):
+        camera = Camera(40, 30, 50.0, (20.0, 15.0))
+        color = ColorFrame("a", 0.0, camera, np.zeros((30, 40, 3), np.uint8))
+        write_stills(folder, color, ThermalFrame("b", 0.0, camera, np.eye(30, 40)), Pose())
+        rows = "".join(f"{4 * n},{n * n % 30},{4 * n},{n * n % 30},1.{n}\n" for n in range(8))
+        saved(folder / POINTS, (folder / POINTS).read_bytes().decode("utf-8-sig") + rows)
+        return next(folder.glob(name)), lambda: read_points(folder, read_cameras(folder))
+
+    return make
+
+
+def bridge_keys(folder):
+    make_keys(path := folder / "keys.json")
+    return path, lambda: keys_for(Address(), path)
+
+
+def bridge_request(folder):
+    path = saved(folder / "request", wire.encode(Pull("camera", "run", 3)))
+
+    def decode():
+        with suppress(msgspec.DecodeError, ValueError):  # The bridge answers with a refusal.
+            wire.decode_request(path.read_bytes())
+
+    return path, decode
+
+
+def media(name):
+    def make(folder):
+        noise = np.random.default_rng(0).integers(0, 256, (16, 16, 3), np.uint8)
+        if name.endswith(".jpg"):
+            Image.fromarray(noise).save(path := folder / name)
+            return path, lambda: read_image(path)
+        with av.open(path := folder / name, "w") as container:
+            video = container.add_stream("mjpeg", 10, width=16, height=16, pix_fmt="yuvj420p")
+            tracks = [container.add_stream("pcm_s16le", 800, layout="mono") for _ in range(2)]
+            container.mux(video.encode(av.VideoFrame.from_ndarray(noise, "rgb24")))
+            for track in tracks:
+                sound = av.AudioFrame.from_ndarray(
+                    noise.reshape(1, -1) * np.int16(99), "s16", "mono"
+                )
+                sound.sample_rate = 800
+                container.mux(track.encode(sound))
+        return path, lambda: (nodalong.read_clip(path), list(read_video(path)))
+
+    return make
+
+
+def model_reply(kind, body):
+    """A server's whole HTTP answer, through the client and on to speech or a choice."""
+
+    def make(folder):
+        path = saved(
+            folder / "reply", b"HTTP/1.1 200 OK\r\nContent-Type: %b\r\n\r\n%b" % (kind, body)
+        )
+        client = LanguageModelClient("http://127.0.0.1/v1", "default", "NO_KEY", {})
+
+        def connection(_):
+            link, reply = http.client.HTTPConnection("127.0.0.1"), io.BytesIO(path.read_bytes())
+            link.sock = SimpleNamespace(sendall=len, close=tuple, makefile=lambda _: reply)
+            return link
+
+        def ask():
+            try:
+                with patch.object(client, "_connection", connection):
+                    text = client.complete(Generate((("user", "Hi"),), 20), 1.0)
+            except ModelFailure as failure:  # The dialog says its fallback.
+                raise nodalong.InputError(str(failure)) from failure
+            " ".join(speakable(text, True, 40, "en")[0]).encode()
+            choice_in(text, ("tea", "coffee"))
+
+        return path, ask
+
+    return make
+
+
+def heard_words(words):
+    def make(folder):
+        path, phrases = saved(folder / "words", words), nodalong.Dialog(steps=["Hi."]).all_phrases()
+        question = Vocabulary(AskStep(ask="Tea?", yes="Good.", no="Pity."), phrases, "en")
+
+        def understand():
+            text = without_echo(tidied(path.read_bytes().decode(errors="replace")), "Tea or not?")
+            name_in(text, "en"), number_in(text, "en"), number_in(text, "de")
+            question.read(text, 2.0), list(preferred_in(text, "en", ["tea", "coffee"]))
+
+        return path, understand
+
+    return make
+
+
+def small_study(folder):
+    saved(folder / "ready.yaml", json.dumps(DIALOG))
+    saved(folder / "study.yaml", json.dumps(STUDY))
+    return folder
+
+
+def screen_answers(folder):
+    screen = FormScreen(open_study(small_study(folder)))
+    items = {"age": {"text": "Age", "min": 18}, "hand": {"text": "Hand", "choices": ["left", "no"]}}
+    form = Form.model_validate({"items": items | {"more": {"text": "More?"}}})
+    path = saved(folder / "body", '{"answers": {"age": "20.5", "hand": "left", "more": "No."}}')
+    client = _application(screen.page, "token").test_client()
+
+    def post():
+        screen.ask([form], msgspec.json.encode)
+        address = f"/token/answer/{screen.page.view.id}"
+        reply = client.post(address, data=path.read_bytes(), content_type="application/json")
+        screen.take_back()
+        assert reply.status_code in (200, 400)
+
+    return path, post
+
+
+OPTRIS = "<imager><framerate>32.0</framerate><fov>33</fov></imager>"
+MEANINGS = (
+    "memory: 1.0\nrules:\n- {means: agree, when: [hand.wave, AU04], unless: smile, held: 0.5}"
+)
+COMPLETION = json.dumps({"choices": [{"message": {"content": '{"choice": "tea"}'}}]}).encode()
+STREAMED = events("<think>Hm.</think>Hel", "lo, 2 of you.", " Tea?") + b"data: [DONE]\n"
 PARSERS = {
     "ELAN": coding("a.eaf", ""),
     "BORIS project": coding("a.boris", PROJECT),
@@ -298,7 +525,29 @@ PARSERS = {
     "interview": typed(dialog_path("interview", Path()), nodalong.load_dialog),
     "scripted model": typed(BUNDLED / "interview.scenario.yaml", lambda p: load_scenarios([p])),
     "settings": typed(RIGS / "hand-wave.settings.yaml", lambda p: load_yaml(p, Settings)),
-    "study file": study_file,
+    "study file": study_file("walk-up"),
+    "experiment": study_file("conversation"),
+    "wizard's panel": study_file("wizard", "panel.yaml"),
+    "form": typed(bundled_form("tipi"), lambda p: load_yaml(p, Form)),
+    "meanings": written("a.yaml", MEANINGS, load_table),
+    "touching person": typed(
+        BUNDLED / "quiz-by-touch.scenario.yaml", lambda p: load_scenarios([p])
+    ),
+    "speech rig": typed(RIGS / "interview.yaml", nodalong.load_rig),
+    "played head": played_head,
+    "plug-in's look": written("a.scenario.yaml", "# A nod.\ndialog: a\nexpect: []\n", _is_ours),
+    "taught table": taught_labels("a.csv"),
+    "taught ELAN": taught_labels("a.eaf"),
+    "taught card": model_part("card", taught_model, load_cue_model),
+    "taught array": model_part("arrays", taught_model, load_cue_model),
+    "review": review,
+    "own files": own_files,
+    "unfinished analysis": unfinished_analysis,
+    "calibration cameras": calibration("c*.json"),
+    "calibration points": calibration(POINTS),
+    "Optris": written("a.xml", OPTRIS, _configuration),
+    "photograph": media("a.jpg"),
+    "video with two tracks": media("a.mkv"),
     "model": copied("model.npz", "", nodalong.load_recogniser),
     "model version": model_part("format_version"),
     "model card": model_part("card"),
@@ -309,6 +558,13 @@ PARSERS = {
     "participant": copied("study", "*/*/participant.json", nodalong.study_status),
     "visit log": copied("study", "*/*/*/visit.json", nodalong.study_status),
     "bridge reply": bridge_reply,
+    "bridge request": bridge_request,
+    "bridge keys": bridge_keys,
+    "model's reply": model_reply(b"application/json", COMPLETION),
+    "model's stream": model_reply(b"text/event-stream", STREAMED),
+    "heard name": heard_words("Um, yes. My name is Anna de Vries, and tea rather than coffee."),
+    "heard number": heard_words("No, not 2.5, I think one hundred and 3, or 1,000."),
+    "screen's answers": screen_answers,
 }
 
 
@@ -324,3 +580,33 @@ def test_a_damaged_file_is_read_or_refused_in_one_line(tmp_path, parser):
             load()
         except nodalong.InputError as error:
             assert len(str(error).splitlines()) == 1
+
+
+@pytest.mark.parametrize(
+    "parser",
+    ["review", "ledger", "own files", "bridge keys", "calibration cameras", "BORIS project"],
+)
+def test_json_that_is_nested_too_deeply_is_read_or_refused(tmp_path, parser):
+    path, load = PARSERS[parser](tmp_path)
+    path.write_bytes(path.read_bytes().replace(b"{", b'{"deep": ' + b"[" * 3000, 1))
+    with suppress(nodalong.InputError):
+        load()
+
+
+@pytest.mark.parametrize(
+    ("action", "fields"),
+    [
+        ("enrol", {"consent": "yes", "code": "A1", "answer:hand": "left"}),
+        ("note", {"recording": "trial.mcap", "time": "1.5", "text": "A nod."}),
+        ("label", {"recording": "trial.mcap", "label": "happy"}),
+    ],
+)
+def test_a_damaged_form_is_taken_or_refused_by_the_console(tmp_path, action, fields):
+    shutil.copy(FIXTURES / "trial.mcap", tmp_path)
+    whole, rng = urlencode(fields).encode(), random.Random(action + SEED)
+    with nodalong.serve_console(small_study(tmp_path) if action == "enrol" else tmp_path) as served:
+        client = Client(served.url)
+        assert client.get(f"/do/{action}", body=whole).status == 200
+        for _ in range(ROUNDS):
+            body = damaged(whole, rng)
+            assert client.get(f"/do/{action}", body=body).status in (200, 400), body

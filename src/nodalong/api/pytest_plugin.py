@@ -22,7 +22,7 @@ def pytest_collect_file(parent: pytest.Collector, file_path: Path) -> pytest.Col
 def _is_ours(path: Path) -> bool:
     """Other tools use the same suffix. The file is not parsed, so that a broken one still fails."""
     text = path.read_bytes().removeprefix(b"\xef\xbb\xbf").lower()
-    before = rb"[{,]\s*" if re.match(rb"(\s|#.*|---)*\{", text) else rb"^"
+    before = rb"[{,]\s*" if re.match(rb"(\s|#.*|---)*+\{", text) else rb"^"
     keys = re.findall(before + rb"""["']?(dialog|recording|people|expect)["']? *:""", text, re.M)
     return len(set(keys)) > 1
 

@@ -131,7 +131,7 @@ class OutputFolder:
         """Without a readable list, nothing counts as ours."""
         try:
             known = msgspec.json.decode((self.path / LIST).read_bytes(), type=dict[str, list[str]])
-        except (OSError, ValueError, msgspec.DecodeError):
+        except (OSError, ValueError, RecursionError, msgspec.DecodeError):
             return {}
         return {
             name: [digest for digest in digests if digest]

@@ -25,6 +25,7 @@ from nodalong.runtime.parallel import run_all
 log = logging.getLogger(__name__)
 
 PROGRESS = ".nodalong-progress"
+_DIGEST_BYTES = 32
 # Small files go together, in batches that take a few times as long as starting a worker.
 _BATCH_FILES, _BATCH_BYTES = 64, 4 << 20
 _SHORT_VIDEO_BYTES = 32 << 10
@@ -48,13 +49,16 @@ class SavedResults:
             key = self._run, task, task.path.absolute(), state.st_size, state.st_mtime_ns
             place = self._folder / hashlib.sha256(ascii(key).encode()).hexdigest()
             self._places[task.name] = place
-            return unpacked(place.read_bytes())
+            content = place.read_bytes()
+            digest, result = content[:_DIGEST_BYTES], content[_DIGEST_BYTES:]
+            if digest == hashlib.sha256(result).digest():  # A crash may have damaged it.
+                return unpacked(result)
         return None
 
     def save(self, name: str, result: bytes) -> None:
         if place := self._places.get(name):
             self._folder.mkdir(exist_ok=True)
-            place.write_bytes(result)  # One that a crash cuts short does not unpack.
+            place.write_bytes(hashlib.sha256(result).digest() + result)
 
     def erase(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)

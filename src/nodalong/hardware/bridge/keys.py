@@ -78,6 +78,6 @@ def keys_for(address: Address, path: Path | str | None) -> Keys | None:
         zmq.curve_public(keys.bridge), zmq.curve_public(keys.rig)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. Keys are made by `{MAKE_THEM}`") from None
-    except (ValueError, msgspec.DecodeError, zmq.ZMQError):
+    except (ValueError, RecursionError, msgspec.DecodeError, zmq.ZMQError):
         raise InputError(f"{path} holds no bridge keys. They are made by `{MAKE_THEM}`") from None
     return keys

@@ -82,7 +82,7 @@ class Autonomy:
         """Anyone can write to the robot's memory, so only calls that could be owed are taken."""
         possible: list[list[Any]] = [[_SET_STATE, "solitary"], ["ALMotion.rest"]]
         possible += [[m.format("set"), name, on] for m, name in _SWITCHES for on in (False, True)]
-        with suppress(CallRefused, TypeError, ValueError):
+        with suppress(CallRefused, RecursionError, TypeError, ValueError):
             noted = json.loads(self._link.call("ALMemory.getData", _NOTE))
             return [call for call in noted if call in possible]
         return []

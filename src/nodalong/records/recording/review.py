@@ -59,7 +59,7 @@ def review_of(recording: Path) -> Review:
         if version > FORMAT_VERSION:
             raise InputError(f"{path} has review format {version}. Upgrade nodalong to open it.")
         return msgspec.json.decode(content, type=Review)
-    except (OSError, UnicodeError, msgspec.DecodeError) as error:
+    except (OSError, UnicodeError, RecursionError, msgspec.DecodeError) as error:
         raise DamagedFileError(
             f"{path} is damaged ({error}). Restore it from a backup, or delete it."
         ) from error

@@ -209,7 +209,7 @@ def _read(path: Path, kind: type[Stored]) -> Stored | None:
         return msgspec.json.decode(content, type=kind)
     except FileNotFoundError:
         return None
-    except (OSError, UnicodeError, msgspec.DecodeError) as error:
+    except (OSError, UnicodeError, RecursionError, msgspec.DecodeError) as error:
         raise DamagedFileError(f"{path} is damaged ({error}). Restore it from a backup.") from error
 
 

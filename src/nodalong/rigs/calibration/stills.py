@@ -48,7 +48,7 @@ def write_stills(folder: Path, color: ColorFrame, thermal: ThermalFrame, placed:
 def read_cameras(folder: Path) -> Cameras:
     try:
         return msgspec.json.decode((folder / _CAMERAS).read_bytes(), type=Cameras)
-    except (OSError, msgspec.DecodeError):
+    except (OSError, UnicodeError, RecursionError, msgspec.DecodeError):
         raise InputError(f"{folder} holds no pictures from `nodalong calibrate stills`") from None
 
 
