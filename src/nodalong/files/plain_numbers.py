@@ -46,4 +46,4 @@ def _only(codes: Array, ends: Array, columns: list[int]) -> str:
     starts = np.where(cells, ends.ravel()[cells - 1] + 1, 0).ravel()
     sizes = stops - starts
     kept = np.repeat(stops - sizes.cumsum(), sizes) + np.arange(sizes.sum())
-    return codes[kept].tobytes().decode()
+    return bytes(codes[kept]).decode()

@@ -92,10 +92,9 @@ def _faces(data: dict[str, Array], units: dict[str, str]) -> tuple[Face, ...]:
     intensities = [dict(zip(units, row, strict=False)) for row in values.tolist()]
     for row in np.flatnonzero(np.isnan(values).any(1)):
         intensities[row] = {unit: v for unit, v in intensities[row].items() if math.isfinite(v)}
-    columns = data["time"].tolist(), data["face_id"].tolist(), zip(*positions.tolist(), strict=True)
+    times, people = data["time"].tolist(), data["face_id"].tolist()
+    rows = zip(times, people, *np.vstack([positions, *others]).tolist(), intensities, strict=True)
     return tuple(
-        Face(time, int(person), position, *rest, action_units=own or None)
-        for time, person, position, own, *rest in zip(
-            *columns, intensities, *np.array(others).tolist(), strict=True
-        )
+        Face(time, int(person), (x, y, z), yaw, pitch, roll, smile, sure, action_units=own or None)
+        for time, person, x, y, z, yaw, pitch, roll, smile, sure, own in rows
     )
