@@ -8,6 +8,7 @@ from nodalong.core.actions import Eyes, Gesture, Keyframe, Listen, LookAt, Say
 from nodalong.core.errors import DeviceError
 from nodalong.hardware.pepper.link import PepperLink
 from nodalong.hardware.pepper.robot import Pepper
+from nodalong.hardware.pepper.speech import plain
 from nodalong.hardware.pepper.words import PepperWords
 
 SLOW = Gesture("slow", (Keyframe(20, {"RShoulderPitch": -1.0}),))
@@ -100,6 +101,11 @@ def test_the_base_and_collision_protection_are_never_touched(standin, driver, un
     assert standin.motion.drives == []
     assert standin.motion.getExternalCollisionProtectionEnabled("All")
     assert standin.motion.getCollisionProtectionEnabled("Arms")
+
+
+def test_a_price_is_spoken_with_its_unit():
+    said = plain("$1, $4.50 or $2 million. $5=x")
+    assert said == "1 dollar, 4.50 dollars or 2 million dollars. 5 dollars=x"
 
 
 def test_inserted_text_cannot_reach_markup(standin, driver, until):

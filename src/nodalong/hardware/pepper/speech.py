@@ -11,9 +11,12 @@ from nodalong.hardware.pepper.naoqi import language_name
 
 # NAOqi's three marks, and the control characters that its speech engines take as escapes.
 _MARKUP = re.compile(r"[\\^$\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+_PRICE = re.compile(r"\$ ?(\d+(?:[.,]\d+)*(?: (?:thousand|million|billion)\b)?)")
 
 
 def plain(text: str) -> str:
+    """The text without marks. A price keeps its meaning: "$5" becomes "5 dollars"."""
+    text = _PRICE.sub(lambda price: f"{price[1]} dollar" + "s" * (price[1] != "1"), text)
     return " ".join(_MARKUP.sub(" ", text).split())
 
 
