@@ -145,6 +145,7 @@ def test_a_failed_check_leaves_someone_out_by_name_and_a_withdrawal_erases_the_r
     assert "The statistics leave out P02, who failed attention checks." in made.notes
     report = made.report.parent
     assert "P02,failed attention checks" in (report / "tables/unanalysed.csv").read_text()
+    assert "P02,all,,,failed attention checks" in (report / "tables/exclusions.csv").read_text()
     with (nodalong.export_study(study, jobs=1).exports / "analysis.csv").open() as file:
         assert {row["participant"] for row in csv.DictReader(file)} == {"P01", "P03"}
     assert not nodalong.withdraw(study, "P03").mentions

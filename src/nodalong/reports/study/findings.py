@@ -11,7 +11,7 @@ from nodalong.records.study.entries import Answers, Participant, Take, VisitLog
 from nodalong.reports.study.presentation import Presented
 from nodalong.reports.study.r_script import RAnalysis, r_script
 from nodalong.reports.study.sheet import Sheet
-from nodalong.reports.study.tidy import StudyData
+from nodalong.reports.study.tidy import INATTENTIVE, StudyData
 from nodalong.studies.measures import (
     DURATION,
     VARIABLE,
@@ -24,8 +24,6 @@ from nodalong.studies.power import factors_for
 from nodalong.studies.statistics.inference import add_order_effects, infer
 from nodalong.studies.statistics.reliability import Reliability, reliability
 from nodalong.studies.statistics.sample import Measurement, cell_means
-
-_FAILED = "failed attention checks"
 
 
 class StudyFindings:
@@ -53,8 +51,8 @@ class StudyFindings:
             self.rows += [(person, log, take) for take in known]
             if lost := len(takes) - len(known):
                 self.notes.append(f"{lost} trial(s) of {person.id} are in no present condition.")
-        if failed := [who for who, why in self.left_out if why == _FAILED]:
-            self.notes.append(f"The statistics leave out {', '.join(failed)}, who {_FAILED}.")
+        if failed := [who for who, why in self.left_out if why == INATTENTIVE]:
+            self.notes.append(f"The statistics leave out {', '.join(failed)}, who {INATTENTIVE}.")
         primary = primary_measures(study.spec, study.dialogs)
         others = [*measures_of(study.spec, study.dialogs.values()).values(), *self._variables()]
         self.primary_names = [measure.name for measure in primary]
@@ -157,8 +155,8 @@ class StudyFindings:
     def _why_not(self, person: Participant, log: VisitLog) -> str:
         if person.excluded:
             return person.excluded
-        if self._data.failed_checks(person, log) > self._data.study.spec.analysis.failed_checks:
-            return _FAILED
+        if self._data.is_inattentive(person, log):
+            return INATTENTIVE
         return "" if log.trials else "no trial that counts"
 
     def _changed_plan(self) -> Iterator[str]:

@@ -18,6 +18,7 @@ from nodalong.studies.forms import failed_checks
 from nodalong.studies.scoring import SKIPPED
 from nodalong.studies.study import Study
 
+INATTENTIVE = "failed attention checks"
 COUNTED_CUES = ("nod", "shake", "smile")
 _TRIAL_COLUMNS = ("participant", "trial", "block", "condition")
 _OF_THE_WALK_UP = (*LABELS, "guess", "guess_told", "corrected", "stratum", "dialog_emotion_by")
@@ -67,6 +68,9 @@ class StudyData:
         for (person, take), reading in zip(self.trials, readings, strict=True):
             key = person.id, take.slot.number
             self.behaviour[key], self._started_utc[key] = reading
+
+    def is_inattentive(self, participant: Participant, log: VisitLog) -> bool:
+        return self.failed_checks(participant, log) > self.study.spec.analysis.failed_checks
 
     def failed_checks(self, participant: Participant, log: VisitLog) -> int:
         forms = self.study.spec.forms
@@ -220,6 +224,8 @@ class StudyData:
                 yield person, "all", None, None, self.within(visit.damage[0]), None
             if participant.excluded:
                 yield person, "all", None, None, participant.excluded, None
+            elif self.is_inattentive(participant, log):
+                yield person, "all", None, None, f"{INATTENTIVE}: in no statistics", None
             for take in (take for take in log.takes if not take.kept):
                 reason, slot = take.dropped or "interrupted, or still running", take.slot
                 path = self.recording(person, take)
