@@ -79,6 +79,19 @@ def test_a_choice_is_picked_or_the_failure_is_named(answers, branch):
     assert Talk([ask], *answers).said[-1] == branch
 
 
+@pytest.mark.parametrize(
+    ("answer", "branch"),
+    [
+        ("Home would not work", "unclear"),
+        ("Work doesn't feel like home", "unclear"),
+        ("Home, not work", "home"),
+    ],
+)
+def test_a_choice_that_is_the_subject_of_a_denial_is_not_picked(answer, branch):
+    ask = {"ask_open": "Where?", "words": {"home": "home", "work": "work"}, "unclear": "unclear"}
+    assert Talk([ask], answer, answer).said[-1] == branch
+
+
 def test_a_closed_question_takes_its_words_from_the_transcript():
     ask = {"ask": "Tea or coffee?", "words": {"tea": "Tea it is.", "coffee": "Coffee it is."}}
     assert Talk([ask], "I would like some coffee").said[-1] == "Coffee it is."

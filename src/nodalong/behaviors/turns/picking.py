@@ -78,6 +78,7 @@ _AGAINST = re.compile(
     r"(?:(?!\b(?:but|so)\b)[^.,;!?])*",
     re.IGNORECASE,
 )
+_AUXILIARY = r"(?:(?:is|are|was|were|would|will|do|does|did|can|could) not|\w+n't)"
 _NUMBER_TOKEN = re.compile(r"(?<![\w.,])-?\d+(?:[.,]\d+)*|[^\W\d]+")
 
 
@@ -195,13 +196,17 @@ def preferred_in(text: str, language: str, listed: Collection[str]) -> Iterator[
             if not any(map(pattern.search, listed)):
                 text = pattern.sub("", text)
         if not any(map(_AGAINST.search, listed)):
-            text = _AGAINST.sub(lambda clause: _negated(clause[0], listed), text)
+            text = _AGAINST.sub(lambda clause: _negated(clause, listed), text)
         yield _REASON.sub("", text)
     yield text
 
 
-def _negated(clause: str, listed: Collection[str]) -> str:
-    named = (p for p in listed if re.search(rf"\b{re.escape(p)}\b", clause, re.IGNORECASE))
+def _negated(clause: re.Match[str], listed: Collection[str]) -> str:
+    """In "home would not work", it is the choice before the verb that is turned down."""
+    opening = clause.string[: clause.start()] + clause[0].partition(" ")[0]
+    if any(re.search(rf"\b{re.escape(p)} {_AUXILIARY}$", opening, re.IGNORECASE) for p in listed):
+        return "not"
+    named = (p for p in listed if re.search(rf"\b{re.escape(p)}\b", clause[0], re.IGNORECASE))
     return "not " + " not ".join(named)
 
 
