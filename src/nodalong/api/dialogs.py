@@ -1,5 +1,6 @@
 """Checking and drawing dialogs."""
 
+import re
 from pathlib import Path
 
 from nodalong.behaviors.diagram import Format, draw_charts, draw_trees
@@ -7,13 +8,20 @@ from nodalong.behaviors.dialog.dialog import Dialog
 from nodalong.behaviors.dialog.loading import Problem, load_dialog, read_dialog
 from nodalong.behaviors.dialog.survey import outline
 from nodalong.behaviors.interpreter.interpreter import CHARTS
+from nodalong.core.errors import InputError
+
+_OTHER_FILE = re.compile(r"^study\.yaml$|\.scenario\.ya?ml$", re.IGNORECASE)
 
 
 def check(dialog: Path | str, *, rig: Path | str | None = None) -> list[Problem]:
     """All that is wrong with a dialog file or a bundled dialog, each with its file and line.
 
-    With a `rig` file, it must also suit that rig. A file that cannot be read raises InputError.
+    With a `rig` file, it must also suit that rig. A file that cannot be read raises InputError,
+    and so does the first fault in a scenario file or a `study.yaml`.
     """
+    if _OTHER_FILE.search(Path(dialog).name):
+        _load_other(Path(dialog), rig)
+        return []
     if rig is None:
         return read_dialog(dialog)[1]
     from nodalong.rigs.devices import offered_by, profile_of
@@ -21,6 +29,18 @@ def check(dialog: Path | str, *, rig: Path | str | None = None) -> list[Problem]
 
     loaded = load_rig(rig)
     return read_dialog(dialog, profile_of(loaded.robot), offered_by(loaded))[1]
+
+
+def _load_other(path: Path, rig: Path | str | None) -> None:
+    from nodalong.scenarios.scenario import load_scenarios
+    from nodalong.studies.design import read_design
+
+    if rig is not None:
+        raise InputError(f"{path} is not a dialog, and only a dialog is checked against a rig")
+    if path.name.lower() == "study.yaml":
+        read_design(path)
+    else:
+        load_scenarios([path])
 
 
 def draw(dialog: Dialog | Path | str, form: Format = "mermaid") -> str:

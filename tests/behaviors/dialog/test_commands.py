@@ -6,7 +6,7 @@ import pytest
 from jsonschema import Draft202012Validator
 from ruamel.yaml import YAML
 
-from nodalong import draw, draw_interpreter, load_dialog, schema
+from nodalong import InputError, check, draw, draw_interpreter, init_study, load_dialog, schema
 from nodalong.api import steps as s
 
 ROOT = Path(__file__).parents[3]
@@ -23,6 +23,17 @@ def test_check_lists_every_problem_and_sets_the_status(cli, tmp_path):
     ]
     done = cli("check", "gone.yaml", "greeting")
     assert (done.returncode, "greeting: no problems" in done.stderr) == (2, True)
+
+
+def test_scenario_and_study_files_are_checked_as_what_they_are(tmp_path):
+    init_study(tmp_path)
+    study, scenario = tmp_path / "study.yaml", tmp_path / "a.scenario.yaml"
+    scenario.write_text("dialog: greeting\npeople: [{}]\nexpect: [{said: Hello}]\n")
+    assert check(study) == check(scenario) == []
+    for file, key in (study, "participants"), (scenario, "people"):
+        file.write_text(file.read_text().replace(f"{key}:", f"{key[:-2]}:", 1))
+        with pytest.raises(InputError, match=f"{file.name}, line .*{key}"):
+            check(file)
 
 
 def test_a_dialog_pasted_from_a_web_page_loads_and_keeps_its_words(tmp_path):

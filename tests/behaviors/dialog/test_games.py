@@ -127,6 +127,7 @@ ITEMS = [{"word": "a", "file": "a.png"}, {"word": "b", "file": "b.png"}]
         ([{"choose": "you", "when": {"over {mine}": "Hm."}}], "'mine'"),
         ([{"ask": "So?", "words": {"{rihgt}": "Hm."}}], "'rihgt'"),
         ([{"ask": "So?", "yes": "Hm.", "buttons": ["Yes", "Tea"]}], "'Tea' leads to no answer"),
+        ([{"ask": "So?", "yes": "Hm.", "buttons": ["Yes", "yes"]}], "'yes' is listed twice"),
         ([{"show": "b.png"}], "no picture"),
         ([{"show": "text.png"}], "cannot be read as a picture"),
         ([{"each": ITEMS, "steps": {"show": {"picture": "{file}"}}}], "b.png"),

@@ -58,9 +58,13 @@ def _cases(place: Placed, known: Mapping[str, object]) -> Faults:
 def _buttons(place: Placed, dialog: Dialog) -> Faults:
     if isinstance(step := place.step, s.AskStep):
         phrases = dialog.all_phrases()
+        at, seen = (*place.location, "buttons"), set[str]()
         for label, answer in labelled(step, phrases.yes, phrases.no):
             if answer is None:
-                yield (*place.location, "buttons"), f"the button {label!r} leads to no answer"
+                yield at, f"the button {label!r} leads to no answer"
+            elif label.casefold() in seen:
+                yield at, f"the button {label!r} is listed twice"
+            seen.add(label.casefold())
 
 
 def _columns(

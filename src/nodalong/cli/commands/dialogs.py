@@ -16,7 +16,9 @@ _FORMATS: "dict[str, Format]" = {"mermaid": "mermaid", "mmd": "mermaid", "dot": 
 
 @app.command()
 def check(
-    dialogs: Annotated[list[str], typer.Argument(help="Dialog files, or bundled names.")],
+    dialogs: Annotated[
+        list[str], typer.Argument(help="Dialog, scenario or study files, or bundled dialogs.")
+    ],
     rig: Annotated[Path | None, typer.Option(help="A rig file that they must suit.")] = None,
     json: JsonFlag = False,
 ) -> None:
