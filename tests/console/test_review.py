@@ -86,6 +86,26 @@ def test_an_erased_note_takes_its_snapshot_and_its_number_with_it(study, recorde
     assert second.number != first.number and not list(study.rglob("*.png"))
 
 
+def test_undo_brings_back_an_erased_note_whole_and_touches_no_other(study, recorded, client):
+    name = recorded.relative_to(study).as_posix()
+    first = nodalong.add_note(recorded, 1, MARKUP, png())
+    client.do("remove-note", recording=name, number=1)
+    second = nodalong.add_note(recorded, 2, "From a script, meanwhile")
+    nodalong.correct_label(recorded, "sad")
+    assert not list(study.rglob("*.png"))
+    assert client.do("undo-note", recording=name, change="saved 2").status == 409
+    for status in (200, 409):  # A second click undoes nothing more.
+        assert client.do("undo-note", recording=name, change="erased 1").status == status
+    review = nodalong.review_of(recorded)
+    assert (review.remarks, review.label, review.format_version) == ([first, second], "sad", 1)
+    assert [file.read_bytes() for file in study.rglob("*.png")] == [png()]
+
+    client.do("remove-note", recording=name, number=1)
+    nodalong.withdraw(study, "P01")
+    assert client.do("undo-note", recording=name, change="erased 1").status == 400
+    assert not list(study.rglob("*.review"))
+
+
 def test_bad_notes_and_newer_reviews_are_refused(recorded):
     for bad in [(1, " "), (float("nan"), "x"), (1, "x" * 10_001), (1, "", b"<svg>")]:
         with pytest.raises(nodalong.InputError):

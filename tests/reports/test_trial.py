@@ -7,7 +7,7 @@ import av
 import numpy as np
 import pytest
 
-from nodalong.core.actions import Progress, Say
+from nodalong.core.actions import Compute, Progress, Say
 from nodalong.core.cues import Cue, Meaning
 from nodalong.core.decisions import Command, Outcome, Phase, Step
 from nodalong.core.geometry import Camera, Pose
@@ -17,7 +17,10 @@ from nodalong.core.truth import TrueAct
 from nodalong.records.recording.header import Header, SensorInfo
 from nodalong.records.recording.media import pack
 from nodalong.records.recording.writer import Recorder
+from nodalong.reports.charts import Span
+from nodalong.reports.transcript import choices, transcript
 from nodalong.reports.trial import write_trial_report
+from nodalong.runtime.transcript import Transcript
 
 CAMERA = Camera.with_field_of_view(64, 48, 1.0, Pose())
 HOSTILE = "</script><b>Ready?"
@@ -90,6 +93,32 @@ def test_the_page_tells_what_happened_and_needs_nothing_else(tmp_path):
         assert text in page
     assert HOSTILE not in page
     assert not re.search(r"https?://", page)
+
+
+def test_a_failed_computation_is_not_the_robots_failure():
+    events = [Command(0, 1, Compute("draw")), Progress(1, 1, "failed", "ZeroDivisionError")]
+    told = Transcript()
+    for event in events:
+        told(0, event)
+    assert told.lines == [(1, "compute", "draw failed: ZeroDivisionError")]
+    assert [(row.tone, row.text) for row in transcript(events, [])] == [("compute", "draw failed")]
+
+
+def test_the_reasons_for_an_answer_leave_out_counting_and_repeats():
+    steps = [
+        Step(1, "main/1-choose/sad", "emotion is 'sad'"),
+        Step(2, "main/3-repeat/round", "round 1"),
+        Step(2, "check/1-choose/sad, angry", "emotion is 'sad'"),
+        Step(5, "check/2-ask", "no answer: retry 1 of 2"),
+        Step(8, "check/2-ask/yes", "nod at 7.5 s meant agree"),
+    ]
+    said = {1: "Hello.", 2: "Are you sad?", 5: "Please nod.", 8: "I thought so."}
+    speech = [Span(at, at + 1, text, "speech") for at, text in said.items()]
+    assert [(each.before, each.branch, each.after) for each in choices(steps, speech)] == [
+        ("", "sad", "Hello. Are you sad?"),
+        ("Are you sad?", "", "Please nod."),
+        ("Please nod.", "yes", "I thought so."),
+    ]
 
 
 @pytest.mark.parametrize("kept", [0.1, 0.4])
