@@ -7,9 +7,12 @@ import pytest
 from markdown_it import MarkdownIt
 
 import nodalong
+from tests.test_guides import CLI, command_for
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
+INDEX = ROOT / "docs" / "README.md"
+COMMAND = re.compile(r"(?:`|^ *(?=nodalong .*--)|&& )nodalong ([a-z][^`#&\n]*)", re.M)
 TOP_PATH = re.compile(r"(?<![\w/.-])(?:benchmarks|docs|examples|src|tests|training)/[\w./-]*")
 MODULE_PATH = re.compile(r"(?<![\w/.-])(?:\w+/)+\w+\.py\b")
 
@@ -49,9 +52,26 @@ def test_every_named_path_exists(page):
     assert not [path for path in named if not any((each / path).exists() for each in folders)]
 
 
-def test_the_readme_leads_to_every_page():
-    readme, *others = PAGES
-    assert set(others) <= {file for file, _ in links_of(readme)}
+@every_page
+def test_every_command_and_option_exists(page):
+    for words in COMMAND.findall(page.read_text(encoding="utf-8")):
+        command = command_for(words.split())
+        options = {name for each in command.params for name in each.opts + each.secondary_opts}
+        assert set(re.findall(r"--[a-z-]+", words)) <= {"--help", *options}, words
+
+
+def test_the_index_leads_to_every_page_and_names_every_command():
+    assert INDEX in {file for file, _ in links_of(PAGES[0])}
+    assert set(PAGES[1:]) <= {INDEX, *(file for file, _ in links_of(INDEX))}
+    text = INDEX.read_text(encoding="utf-8")
+    assert not [name for name in CLI.list_commands(None) if f"`{name}`" not in text]
+
+
+def test_the_source_names_only_pages_that_exist():
+    folders = (ROOT / name for name in ("src", "benchmarks", "training", "examples"))
+    texts = (file.read_text("utf-8") for folder in folders for file in folder.rglob("*.py"))
+    named = {page for text in texts for page in re.findall(r"docs/[\w/-]+\.md", text)}
+    assert named and not [page for page in named if not (ROOT / page).exists()]
 
 
 def test_the_readmes_dialog_passes_its_test(tmp_path):

@@ -154,7 +154,7 @@ def test_a_model_that_cannot_judge_is_refused(name, message, tmp_path):
 def test_the_documented_plugin_trains_and_its_model_loads(
     separable, tmp_path, monkeypatch, request, caplog
 ):
-    page = (request.config.rootpath / "docs/learning.md").read_text(encoding="utf-8")
+    page = (request.config.rootpath / "docs/reference/learning.md").read_text(encoding="utf-8")
     source = page.partition("## Adding a method")[2].partition("```python")[2].partition("```")[0]
     (tmp_path / "nose_method.py").write_text(source)
     (info := tmp_path / "nose-1.dist-info").mkdir()

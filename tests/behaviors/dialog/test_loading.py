@@ -134,7 +134,7 @@ def test_the_python_example():
 
 
 def test_the_examples_in_the_manual(write):
-    blocks = (ROOT / "docs/dialogs.md").read_text(encoding="utf-8").split("```yaml\n")[1:]
+    blocks = (ROOT / "docs/reference/dialogs.md").read_text("utf-8").split("```yaml\n")[1:]
     assert blocks
     for block in blocks:
         path = write(block.partition("```")[0])

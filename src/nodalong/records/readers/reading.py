@@ -32,7 +32,7 @@ def read_file(path: Path | str, options: ReadOptions | None = None) -> Contents:
     if _is_binary(path):
         raise InputError(
             f"{path} is not text, and its name is not that of a video, an image or sound. "
-            "See docs/file-formats.md for what is read."
+            "See docs/reference/files.md for what is read."
         )
     with closing(read_lines(path, MAX_JSON_CHARACTERS)) as lines:
         opening = next((line.strip()[:20] for line in lines if line.strip()), "")
