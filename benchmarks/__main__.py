@@ -11,7 +11,7 @@ from pathlib import Path
 from benchmarks.speed.bench import Bench
 
 USUAL = ("start", "video", "folder", "files", "voice", "renderer", "walk_up")
-USUAL += ("scenarios", "recordings", "learning", "study", "live", "bridge")
+USUAL += ("scenarios", "recordings", "learning", "coding", "statistics", "study", "live", "bridge")
 SLOW = ("console", "hour")
 
 

@@ -32,12 +32,15 @@ def photographs(folder: Path, seed: int, count: int) -> None:
         Image.fromarray(frame.color).save(folder / f"{number}.jpg")
 
 
-def walks(folder: Path, seed: int, count: int) -> None:
+def write_skeletons(path: Path, person: SimulatedPerson) -> None:
     header = ",".join(["time_s", *(f"{joint.name}_{axis}" for joint in Joint for axis in "XYZ")])
-    for number in range(count):
-        person = SimulatedPerson(PersonScript(), seed + number, EYE)
-        rows = [[at, *person.posture(at).joints.ravel()] for at in np.arange(5 * RATE) / RATE]
-        np.savetxt(folder / f"{number}.csv", rows, "%.4f", ",", header=header, comments="")
+    rows = [[at, *person.posture(at).joints.ravel()] for at in np.arange(5 * RATE) / RATE]
+    np.savetxt(path, rows, "%.4f", ",", header=header, comments="")
+
+
+def walks(folder: Path, seed: int, count: int) -> None:
+    for n in range(count):
+        write_skeletons(folder / f"{n}.csv", SimulatedPerson(PersonScript(), seed + n, EYE))
 
 
 def thermal(folder: Path, seed: int, count: int) -> None:

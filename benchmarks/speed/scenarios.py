@@ -35,4 +35,10 @@ def measure(bench: Bench) -> None:
         work = f"Scenarios at `percepts` fidelity on {seeds} seeds"
         bench.target(f"{work}, one core", "≥ 400× real time", f"{speed:.0f}×", speed >= 400)
         bench.target(f"{work}, two cores", f"≥ {least}× one core", f"{gain:.2f}×", gain >= least)
+    arguments = [*sweep(bench, 1, 1), "--out", bench.fresh()]
+    call = partial(
+        nodalong.run_scenarios, seeds=1, first_seed=bench.seed, jobs=1, out=bench.fresh()
+    )
+    size = "Every bundled scenario on 1 seed"
+    bench.feature("`test --out`", size, arguments, call, cold=False, statuses=EITHER)
     bench.detail("Two separate sweeps at once, against one at a time", f"{ceiling(bench):.2f}×")

@@ -30,7 +30,10 @@ print(time.process_time() - began)
 
 def speak(path: Path, seed: int) -> None:
     voice = SimulatedPerson(PersonScript(), seed, EYE).voice
-    sound = synthesise(voice, LINE, SECONDS, stream(seed, "speech"))
+    write_sound(path, synthesise(voice, LINE, SECONDS, stream(seed, "speech")))
+
+
+def write_sound(path: Path, sound: np.ndarray) -> None:
     with wave.open(str(path), "wb") as file:
         file.setparams((1, 2, RATE, 0, "NONE", ""))
         file.writeframes((sound.clip(-1, 1) * 32767).astype(np.int16).tobytes())
