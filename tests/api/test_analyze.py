@@ -111,7 +111,9 @@ def test_a_video_and_a_still_of_a_smile_and_a_video_of_nobody(tmp_path):
     assert [row["person"] for row in table("frames")] == ["1"] * 24 + [""] * 3 + ["1"]
     (smile,) = [row for row in table("cues") if row["cue"] == "smile"]
     assert float(smile["start_s"]) == pytest.approx(0.7, abs=0.25)
-    assert result.report.read_text(encoding="utf-8").count("data:image/jpeg") == 4 + 1 + 1
+    page = result.report.read_text(encoding="utf-8")
+    assert page.count('alt="" src="data:image/jpeg') == 4 + 1 + 1
+    assert page.count('alt="The face of person 1"') == 3  # In two rows, and over one timeline.
 
 
 def test_only_someone_who_walks_gets_a_gait_emotion(tmp_path):

@@ -58,7 +58,7 @@ function sketchHeads(pen, faces) {
     pen.fillStyle = colour;
     pen.fillText(`#${face.id} smile ${face.smile.toFixed(2)}`, centre[0], centre[1] + radius + 22);
     pen.fillStyle = "#97a3b4";
-    if (height > 150) pen.fillText(`yaw ${yaw}°  pitch ${pitch}°  roll ${roll}°`, centre[0], centre[1] + radius + 38);
+    if (height > 175) pen.fillText(`yaw ${yaw}°  pitch ${pitch}°  roll ${roll}°`, centre[0], centre[1] + radius + 38);
     pen.textAlign = "left";
   });
 }
