@@ -3,7 +3,7 @@
 One rig runs throughout. It infers emotion, and records and reports each simulated visitor. By
 default it has a camera and a Kinect at `percepts` fidelity. With `--networks`, the camera's images
 are rendered and a microphone hears synthesised speech, so the face, expression, voice, voice
-activity and Whisper networks all run. The exit status is 1 if anything grows in the second half.
+activity and Whisper networks all run. The exit status is 1 if anything keeps growing.
 """
 
 import argparse
@@ -178,12 +178,14 @@ def main():
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         usages = soak(options.hours, Path(folder), options.networks)
-    middle, last = usages[STRETCHES // 2 - 1], usages[-1]
-    growth = Usage(*(after - before for before, after in zip(middle, last, strict=True)))
-    row = "Growth in the second half: {:+.1f} MB, {:+,} objects, {:+} threads, {:+} open files"
-    print(row.format(*growth))
+    # With the networks, memory rises for half an hour, and then moves up and down by 35 MB.
+    settled, megabytes = (STRETCHES // 2, 50) if options.networks else (1, 5)
+    pairs = zip(usages[settled - 1], usages[-1], strict=True)
+    growth = Usage(*(after - before for before, after in pairs))
+    row = "Growth since row {}: {:+.1f} MB, {:+,} objects, {:+} threads, {:+} open files"
+    print(row.format(settled, *growth))
     # Whoever is in the room accounts for up to 6,000 objects, and their trial for two threads.
-    flat = Usage(25 if options.networks else 5, 10_000, 2, 2)
+    flat = Usage(megabytes, 10_000, 2, 2)
     return any(grown > most for grown, most in zip(growth, flat, strict=True))
 
 

@@ -59,6 +59,7 @@ from nodalong.perception.taught.features import at_rest, features_of
 from nodalong.perception.taught.model import load_cue_model
 from nodalong.records.codings import read_codings
 from nodalong.records.recording.review import review_folder, review_of
+from nodalong.rigs.building import build, speech_decoder
 from nodalong.rigs.calibration.stills import POINTS, read_cameras, read_points, write_stills
 from nodalong.rigs.head_tracks import read_head_track
 from nodalong.runtime.settings import Settings
@@ -83,7 +84,7 @@ WORDS = [
     *b"0 -1 1e999 1e308 -1e-320 nan inf 99999999999999999999 1,5 null true [] {} [[1]]".split(),
     *b"x \" ' ; : , { } * &a *a ! <<: .. / ~ \\ .nan .inf 0x1".split(),
     *(b"", b" ", b"\n", b"\r", b"\t", b"\0", b"\xff", "é²٣".encode(), b'"a\\nb"', b"x" * 300),
-    *(b"#" * 80, b"[" * 3000, b"9" * 5000, b"\\ud800", b"%00"),
+    *(b"#" * 80, b"[" * 3000, b"9" * 5000, b"\\ud800", b"%00", b"~x-y/z", b'"a\\0"'),
 ]
 EXTREMES = [b"\0" * 4, b"\xff" * 4, b"\xff\xff\xff\x7f", struct.pack("<d", 1e308), b"\1", b"\x80"]
 
@@ -121,10 +122,10 @@ def written(name, content, load):
 
 
 def read(name, content):
-    return lambda folder: (
-        path := saved(folder / name, content()),
-        lambda: nodalong.read_file(path),
-    )
+    def whole(path):
+        return list(getattr(nodalong.read_file(path), "frames", ()))  # Thermal ones come lazily.
+
+    return lambda folder: (path := saved(folder / name, content()), lambda: whole(path))
 
 
 def animation(name, content):
@@ -483,6 +484,12 @@ def screen_answers(folder):
     return path, post
 
 
+def opened_rig(path):
+    build(nodalong.load_rig(path), seed=0, paced=False).release()
+
+
+HEARING = '{sensors: {microphone: microphone}, recogniser: "NAME"}'
+FORMS = 'conditions: [sad], forms: {enrolment: ["NAME"]}}'
 OPTRIS = "<imager><framerate>32.0</framerate><fov>33</fov></imager>"
 MEANINGS = (
     "memory: 1.0\nrules:\n- {means: agree, when: [hand.wave, AU04], unless: smile, held: 0.5}"
@@ -590,6 +597,43 @@ def test_json_that_is_nested_too_deeply_is_read_or_refused(tmp_path, parser):
     path, load = PARSERS[parser](tmp_path)
     path.write_bytes(path.read_bytes().replace(b"{", b'{"deep": ' + b"[" * 3000, 1))
     with suppress(nodalong.InputError):
+        load()
+
+
+@pytest.mark.parametrize(
+    "name", ["x" * 300, "~no-such-user/a", "a\0"], ids=["long", "home", "null"]
+)
+@pytest.mark.parametrize(
+    ("load", "text"),
+    [
+        (nodalong.load_dialog, '{include: ["NAME"], steps: [Hi.]}'),
+        (nodalong.load_dialog, 'steps: [behaviour: "NAME.py:A"]'),
+        (nodalong.load_dialog, '{gestures: {own: "NAME.qianim"}, steps: [Hi.]}'),
+        (opened_rig, 'detectors: ["NAME.py:A"]'),
+        (opened_rig, 'sensors: {camera: {kind: video, path: "NAME"}}'),
+        (lambda p: speech_decoder(nodalong.load_rig(p), "en", threaded=False), HEARING),
+        (lambda p: nodalong.study_status(p.parent), "{participants: 1, trials: 1, " + FORMS),
+    ],
+)
+def test_a_name_that_no_file_can_have_is_refused(tmp_path, load, text, name):
+    path = saved(tmp_path / "study.yaml", text.replace("NAME", json.dumps(name)[1:-1]))
+    with pytest.raises(nodalong.InputError, match=r"xxx|no-such-user|single quotes"):
+        load(path)
+
+
+@pytest.mark.parametrize(
+    ("parser", "change"),
+    [
+        ("calibration cameras", lambda text: text.replace(b"50.0", b"0")),
+        ("calibration cameras", lambda text: text.replace(b"20.0", b"1e308")),
+        ("thermal rows", lambda text: re.sub(rb"[^,]+\s*$", b"1e308", text)),
+        ("taught array", lambda array: array[:-8] + b"\x7f" * 8),
+    ],
+)
+def test_impossible_numbers_are_refused(tmp_path, parser, change):
+    path, load = PARSERS[parser](tmp_path)
+    path.write_bytes(change(path.read_bytes()))
+    with pytest.raises(nodalong.InputError):
         load()
 
 

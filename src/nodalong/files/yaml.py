@@ -47,6 +47,7 @@ class Document:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._yaml = YAML(typ="safe", pure=True)
+        self._yaml.composer.warn_double_anchors = False  # YAML allows them.
         self._values = 0
         self._root = self._compose()
         self.data = self._plain(self._root, 0)
@@ -134,6 +135,8 @@ class Document:
         return merged | own
 
     def _scalar(self, node: Node) -> Any:
+        if "\0" in node.value:  # As in the Windows path "clips\01.mp4". No path can hold one.
+            raise InputError(f"{self._place(node)}: put text that has \\0 in single quotes")
         kind = str(node.tag).removeprefix(_TAG)
         if kind not in ("null", "bool", "int", "float"):
             return node.value

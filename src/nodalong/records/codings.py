@@ -140,7 +140,14 @@ def _read_boris_project(path: Path) -> list[Coding]:
             for (_, code, _), time in begun.items():
                 raise InputError(f"{path}: in {name}, {code} starts at {time:g} s and never stops")
             codings.append(coding)
-    except (LookupError, TypeError, ValueError, AttributeError, RecursionError) as error:
+    except (
+        msgspec.DecodeError,
+        LookupError,
+        TypeError,
+        ValueError,
+        AttributeError,
+        RecursionError,
+    ) as error:
         raise InputError(f"{path} is not a BORIS project, or is damaged or cut short") from error
     return codings
 

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Self, TypeAlias
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, model_validator
 
 from nodalong.core.rig import Accessory
+from nodalong.files.paths import expanded, is_folder
 from nodalong.files.strict import Strict, folded
 from nodalong.hardware.language_model import LanguageModelClient, endpoint
 from nodalong.sim.language_model import Reply, ScriptedModel
@@ -67,8 +68,8 @@ def recogniser_within(name: str, folder: Path) -> str:
     """A bare name that is no file stays, to be answered with the valid ones."""
     if folded(name) in _NOT_PATHS:
         return folded(name)
-    path = folder / Path(name).expanduser()
-    return str(path) if path.exists() or not name.replace("-", "").isalnum() else name
+    path = folder / expanded(name)
+    return str(path) if is_folder(path) or not name.replace("-", "").isalnum() else name
 
 
 def gives_sound(kind: str, built_in: Collection[str]) -> bool:

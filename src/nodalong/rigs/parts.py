@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from nodalong.core.errors import InputError, NodalongError, unknown_name
+from nodalong.files.paths import expanded, is_file
 from nodalong.files.python import defined_in
 
 
@@ -24,9 +25,9 @@ def check_name(reference: str, role: str, built_in: Iterable[str]) -> None:
 
 def within(reference: str, folder: Path) -> str:
     if is_model(reference):
-        return str(folder / Path(reference).expanduser())
+        return str(folder / expanded(reference))
     file, colon, name = reference.rpartition(":")
-    return f"{folder / Path(file).expanduser()}:{name}" if colon else reference
+    return f"{folder / expanded(file)}:{name}" if colon else reference
 
 
 def find(reference: str, role: str, built_in: Iterable[str] = ()) -> Any:
@@ -35,7 +36,7 @@ def find(reference: str, role: str, built_in: Iterable[str] = ()) -> Any:
     file, colon, name = reference.rpartition(":")
     if not colon:
         return _installed(role)[name].load()
-    if not (path := Path(file)).is_file():
+    if not is_file(path := Path(file)):
         raise InputError(f"there is no file {path}, which is named for a {role}")
     defined = defined_in(path)
     if name not in defined:

@@ -16,6 +16,7 @@ from nodalong.behaviors.dialog.checker import uses_screen
 from nodalong.behaviors.dialog.dialog import Dialog
 from nodalong.core.errors import InputError, unknown_name
 from nodalong.core.geometry import Pose
+from nodalong.files.paths import expanded
 from nodalong.files.strict import spelled
 from nodalong.files.yaml import Strict, load_yaml, validated
 from nodalong.hardware.pepper.address import robot_url
@@ -360,7 +361,7 @@ def _simulated(sensors: tuple[str, ...]) -> RigFile:
 
 def _within(sensor: SensorEntry, folder: Path) -> SensorEntry:
     paths = sensor.given("path", "xml", "library", "keys")
-    changes = {key: str(folder / Path(path).expanduser()) for key, path in paths.items()}
+    changes = {key: str(folder / expanded(path)) for key, path in paths.items()}
     return sensor.model_copy(update=changes | {"kind": parts.within(sensor.kind, folder)})
 
 

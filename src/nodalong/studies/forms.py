@@ -9,6 +9,7 @@ from numpy.random import Generator
 from pydantic import BaseModel, BeforeValidator, Field, ValidationInfo, model_validator
 
 from nodalong.core.errors import AnswerError, choice, unknown_name
+from nodalong.files.paths import is_file
 from nodalong.files.strict import Strict, folded, spelled
 from nodalong.files.yaml import load_yaml
 from nodalong.records.study.entries import Answers
@@ -109,7 +110,7 @@ def _from_file(given: Any, info: ValidationInfo) -> Any:
     """A form may be a name or a file, or `use` one and change some of its keys."""
     if isinstance(given, str):
         path = (info.context or {}).get("folder", Path()) / given
-        return load_yaml(path if path.is_file() or path.suffix else bundled_form(given), Form)
+        return load_yaml(path if is_file(path) or path.suffix else bundled_form(given), Form)
     if not isinstance(given, dict) or "use" not in map(folded, map(str, given)):
         return given
     own = {folded(str(key)): value for key, value in given.items()}

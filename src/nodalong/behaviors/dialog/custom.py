@@ -15,6 +15,7 @@ from nodalong.behaviors.dialog.routine import StepBehaviour
 from nodalong.behaviors.dialog.stage import Waiting
 from nodalong.behaviors.dialog.steps import BehaviourStep
 from nodalong.core.errors import InputError, unknown_name
+from nodalong.files.paths import is_file
 from nodalong.files.python import defined_in
 
 log = logging.getLogger(__name__)
@@ -36,7 +37,7 @@ def code_of(step: BehaviourStep) -> Callable[..., Any]:
     if not colon:
         return _installed(name)
     path = origin / file
-    if not path.is_file():
+    if not is_file(path):
         raise InputError(f"there is no file {path}")
     found: dict[str, Callable[..., Any]] = {
         key: code for key, code in defined_in(path).items() if callable(code) and key[0] != "_"

@@ -11,6 +11,7 @@ from nodalong.behaviors.dialog.pictures import with_pictures
 from nodalong.behaviors.dialog.step_base import Location
 from nodalong.core.errors import InputError, unknown_name
 from nodalong.core.profile import PEPPER, RobotProfile
+from nodalong.files.paths import is_file, is_folder
 from nodalong.files.strict import spelled
 from nodalong.files.yaml import Document
 
@@ -34,11 +35,11 @@ def bundled_dialogs() -> list[str]:
 def dialog_path(dialog: Path | str, folder: Path = Path()) -> Path:
     """The file that a path from `folder`, or the name of a bundled dialog, stands for."""
     path = folder / dialog
-    if path.is_file():
+    if is_file(path):
         return path
     if (name := spelled(str(dialog), bundled_dialogs())) in bundled_dialogs():
         return BUNDLED / f"{name}.yaml"
-    if path.suffix or path.is_dir() or len(Path(dialog).parts) > 1:
+    if path.suffix or is_folder(path) or len(Path(dialog).parts) > 1:
         raise InputError(f"{path}: there is no such dialog file")
     raise unknown_name("dialog", str(dialog), bundled_dialogs())
 

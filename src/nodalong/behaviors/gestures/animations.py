@@ -13,6 +13,7 @@ from nodalong.behaviors.gestures.choregraphe import CurveKey, check_curves, read
 from nodalong.core.actions import Gesture, Handles, Keyframe
 from nodalong.core.errors import InputError
 from nodalong.core.profile import RobotProfile
+from nodalong.files.paths import expanded
 from nodalong.files.strict import Strict
 
 log = logging.getLogger(__name__)
@@ -48,7 +49,7 @@ class AnimationScript(Strict):
             raise ValueError("a gesture is a list of keyframes, a `file`, or `installed`")
         try:
             if self.file and not self.curves:
-                path = (info.context or {}).get("folder", Path()) / Path(self.file).expanduser()
+                path = (info.context or {}).get("folder", Path()) / expanded(self.file)
                 object.__setattr__(self, "curves", read_animation(path, self.timeline))
             check_curves(self.curves)
         except InputError as error:

@@ -6,6 +6,7 @@ from typing import Protocol, runtime_checkable
 
 from nodalong.core.errors import InputError, unknown_name
 from nodalong.core.value import Array
+from nodalong.files.paths import is_file
 from nodalong.files.python import defined_in
 
 
@@ -44,7 +45,7 @@ def language_code(recogniser: SpeechRecogniser, tag: str) -> str:
 
 
 def _own(path: Path, name: str) -> SpeechRecogniser:
-    if not path.is_file():
+    if not is_file(path):
         raise InputError(f"there is no file {path}, which is named for a recogniser")
     if name not in (defined := defined_in(path)):
         raise unknown_name(f"recogniser in {path.name}", name, (n for n in defined if n[0] != "_"))

@@ -12,6 +12,7 @@ from nodalong.core.errors import InputError, unknown_name
 from nodalong.core.value import Array
 from nodalong.files.hub import cached, download, speech_library
 from nodalong.files.output import hash_of
+from nodalong.files.paths import expanded, is_file, is_folder
 from nodalong.files.strict import folded
 
 log = logging.getLogger(__name__)
@@ -30,12 +31,12 @@ def whisper_folder(name: str) -> Path:
     """The folder that CTranslate2 loads, for a size or for a folder in either layout."""
     if (size := folded(name)) in SIZES:
         return cached(f"whisper-{size}", lambda scratch: _fetch(size, scratch))
-    folder = Path(name).expanduser()
-    if not folder.exists() and len(folder.parts) == 1:
+    folder = expanded(name)
+    if not (is_folder(folder) or is_file(folder)) and len(folder.parts) == 1:
         raise unknown_name("recogniser", name, [*SIZES, "FOLDER", "FILE.py:NAME"])
-    if all((folder / file).is_file() for file in (CONVERTED, TOKENIZER)):
+    if all(is_file(folder / file) for file in (CONVERTED, TOKENIZER)):
         return folder
-    if all((folder / file).is_file() for file in (ORIGINAL, *_SETTINGS)):
+    if all(is_file(folder / file) for file in (ORIGINAL, *_SETTINGS)):
         digest = hash_of(folder / ORIGINAL)[:16]
         return cached(f"whisper-{digest}", lambda scratch: _convert(folder, scratch / "converted"))
     raise InputError(

@@ -17,6 +17,7 @@ from nodalong.perception.taught.features import ACTION_UNITS, WINDOW, Part, at_r
 GAMMA = 0.2
 _STEADY = 6  # Windows whose mean score must pass `_BEGIN`.
 _BEGIN, _GO_ON = 0.05, -0.2
+_LARGEST = 1e12  # Far above any fitted value, and safe to square.
 
 
 def squared_distances(ones: Array, others: Array) -> Array:
@@ -61,11 +62,13 @@ def load_cue_model(path: Path) -> CueModel:
 
 def _checked(file: ModelFile) -> CueModel:
     model = CueModel(file.card.labels, file.card.settings["part"], **file.arrays)
+    if not all((np.abs(array) < _LARGEST).all() for array in model.arrays.values()):
+        raise ValueError("it holds impossible numbers")
     still = {"body": at_rest(1), "face": np.zeros((1, WINDOW, 4 + len(ACTION_UNITS)))}[model.part]
     count, scores = len(model.cues), model.scores(features_of(still, model.part))
     if (scores.shape, model.leads.shape) != ((1, count), (count, 2)):
         raise ValueError("its arrays do not suit its cues")
-    if not np.isfinite(scores.sum() + model.leads.sum()) or not all(map(is_own_cue, model.cues)):
+    if not all(map(is_own_cue, model.cues)):
         raise ValueError("it holds what `teach` never writes")
     return model
 

@@ -34,6 +34,7 @@ _FIELD_OF_VIEW = math.radians(57)  # A Lepton 3.5's longer side. Only positions 
 _MOST_SAMPLES = 100
 _SHORTEST_SIDE = 24
 _FEWEST_PIXELS = 32 * 24
+_HOTTEST_C = 1e6  # Far above any number by which a camera marks a dead pixel.
 _WIDEST_SENSORS = (1024, 1280)
 
 
@@ -73,6 +74,8 @@ def is_thermal_table(table: Table) -> bool:
 def read_thermal_table(table: Table, options: ReadOptions) -> ThermalSequence:
     """Grids one below another, or a whole frame in each row."""
     lines, celsius = table.numbers_by_line(_pixel_columns(table), captions=True)
+    if len(impossible := lines[(np.abs(celsius) > _HOTTEST_C).any(axis=1)]):
+        raise table.error(int(impossible[0]), "one of these values cannot be a temperature")
     if celsius.shape[1] >= _FEWEST_PIXELS and celsius.shape[1] not in _WIDEST_SENSORS:
         images = celsius.reshape(len(celsius), -1, _width(table.path, celsius[0]))
     else:

@@ -30,6 +30,12 @@ class Cameras(msgspec.Struct, frozen=True):
     sensor: str
     placed: Pose
 
+    def __post_init__(self) -> None:
+        for camera in self.color, self.thermal:
+            sizes = *camera.centre, *camera.pose.position, *self.placed.position, camera.focal
+            if camera.focal < 1 or max(map(abs, sizes)) > 1e6:
+                raise ValueError("a lens or a position is impossible")
+
 
 def write_stills(folder: Path, color: ColorFrame, thermal: ThermalFrame, placed: Pose) -> None:
     heat = cv2.normalize(np.nan_to_num(thermal.celsius), np.empty(0), 0, 255, cv2.NORM_MINMAX)

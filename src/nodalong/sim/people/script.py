@@ -1,7 +1,6 @@
 """One simulated person, as a scenario file describes them."""
 
 import math
-import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Literal, Self, TypeAlias, TypeVar, get_args
@@ -17,6 +16,7 @@ from pydantic import (
 )
 
 from nodalong.core.emotions import Emotion
+from nodalong.files.paths import expanded, is_file
 from nodalong.files.strict import Strict, spelled
 from nodalong.sim.people.playback import HeadTrack
 from nodalong.sim.people.populations import Population
@@ -63,7 +63,7 @@ def _clear_of_the_robot(place: tuple[float, float]) -> tuple[float, float]:
 
 def _beside_its_file(name: str, info: ValidationInfo) -> str:
     folder = (info.context or {}).get("folder", Path())
-    if not os.path.isfile(path := folder / os.path.expanduser(name)):  # noqa: PTH111, PTH113
+    if not is_file(path := folder / expanded(name)):
         raise ValueError(f"there is no file {name!r}")
     return str(path.resolve())
 
