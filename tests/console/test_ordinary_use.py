@@ -55,6 +55,9 @@ def test_people_can_be_found_and_chosen_and_a_full_study_refuses_first(page, stu
 def test_a_note_is_filed_where_its_typing_began_and_can_be_undone(recorded, page, served):
     page.goto(served.url.replace("/?", "/review?"))
     page.get_by_role("link", name="trial-01").click()
+    expect(page.locator("#reasons")).to_contain_text("Good.")
+    for part in ("#reasons", ".player", ".axis >> nth=0", ".words:text('Ready?')"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=1)
     page.locator("#seek").fill("1")
     page.get_by_label("Note", exact=True).fill("Here")
     page.locator("#seek").fill("2")

@@ -11,7 +11,7 @@ from nodalong.core.actions import Compute, Progress, Say
 from nodalong.core.cues import Cue, Meaning
 from nodalong.core.decisions import Command, Outcome, Phase, Step
 from nodalong.core.geometry import Camera, Pose
-from nodalong.core.percepts import EmotionScores, Face, Observation
+from nodalong.core.percepts import EmotionScores, Face, Heard, Observation
 from nodalong.core.samples import ColorFrame, ThermalFrame
 from nodalong.core.truth import TrueAct
 from nodalong.records.recording.header import Header, SensorInfo
@@ -109,15 +109,18 @@ def test_the_reasons_for_an_answer_leave_out_counting_and_repeats():
         Step(1, "main/1-choose/sad", "emotion is 'sad'"),
         Step(2, "main/3-repeat/round", "round 1"),
         Step(2, "check/1-choose/sad, angry", "emotion is 'sad'"),
+        Step(2, "check/2-ask"),
+        Heard(4, "Pardon?"),
+        Step(4, "check/2-ask", "the turn is over"),
         Step(5, "check/2-ask", "no answer: retry 1 of 2"),
         Step(8, "check/2-ask/yes", "nod at 7.5 s meant agree"),
     ]
     said = {1: "Hello.", 2: "Are you sad?", 5: "Please nod.", 8: "I thought so."}
     speech = [Span(at, at + 1, text, "speech") for at, text in said.items()]
-    assert [(each.before, each.branch, each.after) for each in choices(steps, speech)] == [
-        ("", "sad", "Hello. Are you sad?"),
-        ("Are you sad?", "", "Please nod."),
-        ("Please nod.", "yes", "I thought so."),
+    assert [(e.before, e.heard, e.branch, e.after) for e in choices(steps, speech)] == [
+        ("", "", "sad", "Hello. Are you sad?"),
+        ("Are you sad?", "Pardon?", "", "Please nod."),
+        ("Please nod.", "", "yes", "I thought so."),
     ]
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
+from nodalong.behaviors.dialog.listening import TURN_OVER
 from nodalong.core.actions import Compute, Gesture, Progress, Say
 from nodalong.core.cues import Cue, Meaning
 from nodalong.core.decisions import Attribution, Command, Outcome, Phase, SensorState, Step
@@ -16,7 +17,6 @@ from nodalong.reports.charts import Span, SpanLane
 from nodalong.reports.lanes import spoken
 
 Speakers = dict[tuple[float, float | None], int]
-_STEP = re.compile(r"/\d+-\w+$")  # The path of a step, and not of one of its branches.
 # The reasons that `repeat` and `each` give, and the one that `choose` gives.
 _COUNTING, _LOOKUP = re.compile(r"(round|row) \d+"), re.compile(r".+ is (['\"]).*\1")
 
@@ -129,7 +129,8 @@ def _failed_computations(events: Sequence[object]) -> Iterator[TranscriptRow]:
 class BranchChoice:
     """A branch that the dialog took, between the robot's lines `before` and `after` it.
 
-    `branch` is empty where a step stayed where it was, as when it asks again.
+    `branch` is empty where a step stayed where it was, as when it asks again. `heard` is what the
+    person said meanwhile, unless the reason quotes it.
     """
 
     time: float
@@ -138,6 +139,7 @@ class BranchChoice:
     reason: str
     before: str
     after: str
+    heard: str
 
 
 def choices(events: Sequence[object], speech: Sequence[Span]) -> list[BranchChoice]:
@@ -145,15 +147,20 @@ def choices(events: Sequence[object], speech: Sequence[Span]) -> list[BranchChoi
     steps: list[Step] = []
     for step in (event for event in events if isinstance(event, Step) and event.reason):
         again = steps and step.reason == steps[-1].reason and _LOOKUP.fullmatch(step.reason)
-        if not (again or _COUNTING.fullmatch(step.reason)):
+        if not (again or step.reason == TURN_OVER or _COUNTING.fullmatch(step.reason)):
             steps.append(step)
     spoken_lines = [line for line in speech if line.end > line.start]
-    found = []
+    entered = {"", *(e.path for e in events if isinstance(e, Step) and not e.reason)}
+    words = [event for event in events if isinstance(event, Heard) and event.words]
+    found: list[BranchChoice] = []
     for step, until in zip(steps, [*(each.time for each in steps[1:]), math.inf], strict=False):
-        before = next((line.text for line in reversed(spoken_lines) if line.start < step.time), "")
+        last = next((line for line in reversed(spoken_lines) if line.start < step.time), None)
+        since = max(last.start if last else 0.0, found[-1].time if found else 0.0)
+        said = (e.words for e in words if since < e.time <= step.time)
+        before, heard = last.text if last else "", " ".join(w for w in said if w not in step.reason)
         after = " ".join([e.text for e in spoken_lines if step.time <= e.start < until][:2])
-        branch = "" if _STEP.search(step.path) or not step.path else _branch(step)
-        found.append(BranchChoice(step.time, step.path, branch, step.reason, before, after))
+        branch = "" if step.path in entered else _branch(step)
+        found.append(BranchChoice(step.time, step.path, branch, step.reason, before, after, heard))
     return found
 
 

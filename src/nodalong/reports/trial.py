@@ -72,7 +72,7 @@ def trial_values(
         ),
         "timeline": Timeline(trial.end, [*first_lanes, *trial.lanes(), *history.lanes(trial.end)]),
         "lines": transcript.transcript(trial.events, trial.speech + trial.gestures + trial.screen),
-        "choices": transcript.choices(trial.events, trial.speech),
+        "choices": trial.choices,
         "showings": trial.showings,
         "logged": interaction.item_rows(trial.events),
         "operator": interaction.operator_rows(trial.events),
@@ -117,6 +117,7 @@ class _Trial:
             else:
                 self.events.append(item)
         self.speech = transcript.performed(self.events, Say, self.end)
+        self.choices = transcript.choices(self.events, self.speech)
         self.showings = interaction.showings(self.events, self.end)
         self.screen = [each.span() for each in self.showings]
         self.gestures = transcript.performed(self.events, Gesture, self.end)
@@ -134,8 +135,8 @@ class _Trial:
     def telling_moment(self) -> float:
         """Where the page opens: at the first answer, or else while somebody is in view."""
         meant = [event.time for event in self.events if isinstance(event, Meaning)]
-        taken = (e.time for e in self.events if isinstance(e, Step) and " meant " in e.reason)
-        answers = chain(taken, meant)
+        answered = (each for each in self.choices if each.heard or " meant " in each.reason)
+        answers = chain((each.time for each in chain(answered, self.choices)), meant)
         present = ((track.start + track.end) / 2 for track in self._people.values())
         return max(0.0, next(answers, next(present, 0.0)))
 
