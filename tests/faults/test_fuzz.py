@@ -22,6 +22,7 @@ import av
 import msgspec
 import numpy as np
 import pytest
+from msgspec.structs import replace
 from PIL import Image
 
 import nodalong
@@ -58,7 +59,9 @@ from nodalong.perception.speech.whisper import tidied
 from nodalong.perception.taught.features import at_rest, features_of
 from nodalong.perception.taught.model import load_cue_model
 from nodalong.records.codings import read_codings
+from nodalong.records.recording.media import FramePacker, unpack
 from nodalong.records.recording.review import review_folder, review_of
+from nodalong.records.recording.video import VideoPacket
 from nodalong.rigs.building import build, speech_decoder
 from nodalong.rigs.calibration.stills import POINTS, read_cameras, read_points, write_stills
 from nodalong.rigs.head_tracks import read_head_track
@@ -242,9 +245,9 @@ def study_file(template, name="study.yaml"):
     return make
 
 
-def copied(name, part, load):
+def copied(name, part, load, fixtures=FIXTURES):
     def make(folder):
-        shutil.copytree(FIXTURES, folder, dirs_exist_ok=True)
+        shutil.copytree(fixtures, folder, dirs_exist_ok=True)
         return next((folder / name).glob(part)) if part else folder / name, lambda: load(
             folder / name
         )
@@ -255,6 +258,36 @@ def copied(name, part, load):
 def whole_recording(path):
     recording = nodalong.Recording(path)
     return recording.summary, list(recording.entries(media=True))
+
+
+def packed_frame(part):
+    """The damage is inside one message, where the recording's checksums do not catch it."""
+
+    def make(folder):
+        color = np.random.default_rng(0).integers(0, 256, (16, 16, 3), np.uint8)
+        frame = ColorFrame(
+            "a", 0.0, Camera(16, 16, 20.0, (8.0, 8.0)), color, color[..., 0] * np.uint16(9)
+        )
+        packed = FramePacker(compact=True).pack(frame)
+        stored = {"h264": packed.h264.data, "depth": packed.depth.zstd}
+        path = saved(folder / part, stored[part])
+
+        def load():
+            parts = stored | {part: path.read_bytes()}
+            depth = replace(packed.depth, zstd=parts["depth"])
+            unpack(replace(packed, h264=VideoPacket(parts["h264"], True), depth=depth))
+
+        return path, load
+
+    return make
+
+
+def wide_table():
+    """Most of its columns are cut out before they are parsed."""
+    header, *rows = FULL.strip().splitlines()
+    extra = range(4 * header.count(","))
+    names = "".join(f", eye_lmk_X_{n}" for n in extra)
+    return header + names + "\n" + "".join(row + ", 1.5" * len(extra) + "\n" for row in rows)
 
 
 def taught_model(folder):
@@ -506,6 +539,7 @@ PARSERS = {
     "skeleton JSON": read("a.json", lambda: kinectron(walk())),
     "Azure Kinect": read("a.json", lambda: azure_kinect(walk())),
     "OpenFace": read("a.csv", lambda: FULL),
+    "wide OpenFace": read("a.csv", wide_table),
     "head angles": read("a.csv", lambda: ANGLES),
     "thermal grids": read("a.csv", lambda: LAYOUTS["captions"]),
     "thermal rows": read("a.csv", lambda: LAYOUTS["with times"]),
@@ -560,6 +594,9 @@ PARSERS = {
     "model card": model_part("card"),
     "model array": model_part("arrays"),
     "recording": copied("trial.mcap", "", whole_recording),
+    "recording 2": copied("rarities.mcap", "", whole_recording, FIXTURES.with_name("format-2")),
+    "H.264 picture": packed_frame("h264"),
+    "indexed depth": packed_frame("depth"),
     "ledger": copied("study", "ledger.json", nodalong.study_status),
     "design": copied("study", "designs/1.json", nodalong.study_status),
     "participant": copied("study", "*/*/participant.json", nodalong.study_status),
@@ -591,7 +628,15 @@ def test_a_damaged_file_is_read_or_refused_in_one_line(tmp_path, parser):
 
 @pytest.mark.parametrize(
     "parser",
-    ["review", "ledger", "own files", "bridge keys", "calibration cameras", "BORIS project"],
+    [
+        "review",
+        "ledger",
+        "own files",
+        "bridge keys",
+        "calibration cameras",
+        "BORIS project",
+        "screen's answers",
+    ],
 )
 def test_json_that_is_nested_too_deeply_is_read_or_refused(tmp_path, parser):
     path, load = PARSERS[parser](tmp_path)

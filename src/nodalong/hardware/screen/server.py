@@ -91,7 +91,8 @@ def _application(page: ScreenPage, token: str) -> "Flask":
         return response
 
     @app.errorhandler(NodalongError)
-    def explain(error: NodalongError) -> tuple[dict[str, Any], int]:
+    @app.errorhandler(RecursionError)  # From JSON that is nested too deeply.
+    def explain(error: Exception) -> tuple[dict[str, Any], int]:
         """Only an unfinished form is explained. Anything else may name a file or a person."""
         if isinstance(error, AnswersAmiss):
             return {"error": str(error), "items": error.items}, 400

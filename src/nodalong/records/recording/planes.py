@@ -6,6 +6,7 @@ import msgspec
 import numpy as np
 import zstandard
 
+from nodalong.core.errors import InputError
 from nodalong.core.value import Array
 
 PALETTE_SIZE = 256
@@ -74,6 +75,13 @@ def squeeze(image: Array | IndexedImage) -> Plane:
 
 
 def expand(plane: Plane) -> Array:
+    try:
+        return _expanded(plane)
+    except (zstandard.ZstdError, MemoryError, TypeError, ValueError) as error:
+        raise InputError("a recorded image or sound is damaged") from error
+
+
+def _expanded(plane: Plane) -> Array:
     content = zstandard.decompress(plane.zstd)
     if plane.palette is None:
         return np.frombuffer(content, plane.dtype).reshape(plane.shape)
