@@ -110,7 +110,7 @@ def test_the_reasons_for_an_answer_leave_out_counting_and_repeats():
         Step(2, "main/3-repeat/round", "round 1"),
         Step(2, "check/1-choose/sad, angry", "emotion is 'sad'"),
         Step(2, "check/2-ask"),
-        Heard(4, "Pardon?"),
+        Heard(4, 1, "Pardon?"),
         Step(4, "check/2-ask", "the turn is over"),
         Step(5, "check/2-ask", "no answer: retry 1 of 2"),
         Step(8, "check/2-ask/yes", "nod at 7.5 s meant agree"),
