@@ -61,7 +61,7 @@ class Visit:
         self.sounds, self.vocabulary, self.rng = [], (), rng
         self._noise = heads.camera_noise(len(times), rate, rng)
         self._dialog, self._respond, self._rate = dialog, respond, rate
-        self._said, self._asked, self._reports = [], [], {}
+        self._said, self.asked, self._reports = [], [], {}
 
     def run(self) -> Result:
         interpreter, encoder, run = Interpreter(), Encoder(self._obey), None
@@ -81,7 +81,7 @@ class Visit:
                 run.update(situation)
                 if run.outcome:
                     break
-        return Result(run and run.outcome, self._said, now - min(self._asked, default=0))
+        return Result(run and run.outcome, self._said, now - min(self.asked, default=0))
 
     def _obey(self, order):
         if isinstance(order, Cancel):
@@ -94,7 +94,7 @@ class Visit:
             end += speech_duration(action)
             self._said.append(action.text)
             if action.text.endswith("?"):
-                self._asked.append(end)
+                self.asked.append(end)
                 if self._respond:
                     self._respond(self, end + self.rng.uniform(0, 0.8))
         self._reports[order.action_id] = Progress(end, order.action_id, "done")
@@ -206,6 +206,31 @@ def saying_no(sets, trials):
         )
 
 
+def answering_early(sets, trials):
+    """Ears are deaf while the robot speaks, so a no over the question's end leaves only its bob."""
+
+    def run(respond, number):
+        def early(visit, _):
+            respond(visit, visit.asked[-1] - visit.rng.uniform(0.2, 0.7))
+
+        return Visit(DIALOGS[number % 3 == 0], None, stream(number, "early"), early).run()
+
+    def say_no(visit, start):
+        talking = stretch(sets["talking"], visit.rng)
+        refusing("No", talking, visit.rng.uniform(3, 8), "not heard")(visit, start)
+
+    results = [run(say_no, i) for i in range(trials)]
+    print(f"A no over the question's end: yes {share(results, lambda r: r.answer == 'yes')}")
+    nods = [track for track in sets["acted"] if track.label == "nod"]
+    for size in 1, 0.4:
+        results = [run(playing(clip.rows, size), i) for i, clip in enumerate(nods)]
+        print(
+            f"{len(nods)} real nods at {size} of the size, begun as early: "
+            f"yes {share(results, lambda r: r.answer == 'yes')}, "
+            f"checked {share(results, lambda r: r.checked)}"
+        )
+
+
 def consenting(sets, trials):
     for name in "talking", "talking, no lips", "conversation", "at_desk":
         rng = stream(0, name)
@@ -280,7 +305,15 @@ def load(data, set_aside):
 
 MEASURES = {
     each.__name__: each
-    for each in (not_answering, answering, saying_no, consenting, speaking_alone, interrupting)
+    for each in (
+        not_answering,
+        answering,
+        saying_no,
+        answering_early,
+        consenting,
+        speaking_alone,
+        interrupting,
+    )
 }
 
 if __name__ == "__main__":

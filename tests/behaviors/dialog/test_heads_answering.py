@@ -60,6 +60,17 @@ def test_a_bob_with_moving_lips_is_no_yes_even_if_nothing_is_heard():
     assert (result.answer, result.said[-2:]) == ("completed", [BY_HEAD, ASK["ask"]])
 
 
+@pytest.mark.parametrize(
+    ("shape", "answer"), [(dips(0, 7, 0.5), "completed"), (dips(0, 10, 0.45, 2), "yes")]
+)
+def test_one_small_dip_over_the_questions_end_may_be_a_no_that_the_robot_cannot_hear(shape, answer):
+    def early(visit, _):
+        playing(moving(1, pitch=shape))(visit, visit.asked[-1] - 0.4)
+
+    result = Visit(DIALOGS[1], None, np.random.default_rng(0), early).run()
+    assert (result.answer, BY_HEAD in result.said) == (answer, answer != "yes")
+
+
 def test_a_strict_question_needs_the_nod_twice():
     result = visit(
         moving(1, pitch=dips(0, 10, 0.45, 2)), dialog=Dialog(steps=[ASK | {"strict": True}])

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 from nodalong.behaviors.dialog.showing import POLL, Showing, reason_for
@@ -93,7 +94,8 @@ class AnswerWeigher:
         self._first: _Movement | None = None  # The one that is being checked.
         self._unheard = False  # Whether it came with speech that gave no words.
         self._signs: set[str] = set()  # The branches of unplaced words, and of likely gestures.
-        self._ends: list[float] = []  # Of each time that the question was put.
+        self._starts = [stage.now]  # Of each time that the question was put.
+        self._ends: list[float] = []
         self._stage, self._wanted, self._vocabulary = stage, wanted, vocabulary
         self._strict = strict
         self._movements: list[_Movement] = []
@@ -107,6 +109,7 @@ class AnswerWeigher:
         self._may_open = end - min(early, EARLY)
 
     def ask_again(self) -> None:
+        self._starts.append(self._stage.now)
         self._last_window = (self.opens, self._stage.now + LATE)
         self.opens = self._may_open = math.inf
         self.checking, self._first, self._unheard = None, None, False
@@ -301,8 +304,8 @@ class AnswerWeigher:
         answer, clarity = movement.answer, movement.clarity
         if answer.branch != "yes":
             return False
-        if self._strict and self.checking and clarity.vigour_deg < BOB and not clarity.repeated:
-            return True  # Speech may be neither heard nor seen, and must not pass for consent.
+        if self._may_hide_a_word(movement):
+            return True
         spoke, stirred = self._spoke(movement), clarity.lips == "stirring"
         if self._unheard:  # They were asked to answer by head alone.
             return spoke or stirred or not clarity.settled
@@ -311,6 +314,15 @@ class AnswerWeigher:
         # With no sign of speech, a slight nod is only given time for one to come.
         slight = clarity.vigour_deg < (BOB if stirred else SLIGHT) and not clarity.repeated
         return slight and (stirred or not clarity.settled)
+
+    def _may_hide_a_word(self, movement: _Movement) -> bool:
+        """One small dip while the robot speaks, and so is deaf. For consent, at any time."""
+        answer, clarity = movement.answer, movement.clarity
+        if answer.branch != "yes" or clarity.repeated or clarity.vigour_deg >= BOB:
+            return False
+        spans = zip_longest(self._starts, self._ends, fillvalue=math.inf)
+        deaf = any(start <= answer.start < end for start, end in spans)
+        return deaf or (self._strict and self.checking is not None)
 
     def _spoke(self, movement: _Movement) -> bool:
         heard = self._was_speaking(movement.answer) or bool(self._words_with(movement.answer))
