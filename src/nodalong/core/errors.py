@@ -54,7 +54,10 @@ class MissingExtraError(NodalongError):
 
     def __str__(self) -> str:
         feature, extra = self.args
-        return f'{feature} needs the {extra} extra: in the checkout, run pip install ".[{extra}]"'
+        return (
+            f"{feature} needs the {extra} extra: install nodalong again with [{extra}] after "
+            f'the wheel or the name, or run pip install ".[{extra}]" in a checkout'
+        )
 
 
 def unknown_name(kind: str, name: str, valid: Iterable[str]) -> InputError:

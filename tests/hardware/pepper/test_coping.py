@@ -178,3 +178,4 @@ def test_a_python_without_qi_is_told_which_versions_work():
     assert "Python 3.11 or 3.12" in str(_lacking_qi("linux", "x86_64", (3, 13)))
     assert "pip install" not in str(_lacking_qi("win32", "AMD64", (3, 12)))
     assert 'pip install ".[pepper]"' in str(_lacking_qi("linux", "x86_64", (3, 12)))
+    assert "again with [pepper] after the wheel" in str(_lacking_qi("linux", "x86_64", (3, 12)))
