@@ -50,7 +50,7 @@ function drawView(view, canvas, frame, speaking) {
 }
 
 function draw() {
-  const speech = trial.speech.find((span) => span.start <= time && time < span.end);
+  const speech = trial.speech.find((span) => span.start <= time + 1e-6 && time + 1e-6 < span.end);
   const frame = Math.floor(time * trial.rate + 1e-3);
   // While the video seeks, the last picture stays, with the marks that belong to it.
   if (untouched || !video?.seeking) trial.views.forEach((view, index) => drawView(view, canvases[index], frame, speech));
