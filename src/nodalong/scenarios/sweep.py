@@ -100,7 +100,9 @@ def sweep(
         runs[task.position] += done
         if progress:
             progress(sum(map(len, runs)), total)
-    results = [_result(*pair, fidelity) for pair in zip(scenarios, runs, strict=True)]
+    # A repeat must not replace this sweep's index, which may well be in `runs`.
+    options = f"--fidelity {fidelity} --out {'runs/repeat' if recording_for else 'runs'}"
+    results = [_result(*pair, options) for pair in zip(scenarios, runs, strict=True)]
     return SweepResult(
         sum(result.passed for result in results),
         sum(result.failed for result in results),
@@ -116,8 +118,8 @@ def _run(task: _Task) -> list[Run]:
     return [run_scenario(task.scenario, seed, task.fidelity, task.recording) for seed in task.seeds]
 
 
-def _result(scenario: Scenario, runs: list[Run], fidelity: Fidelity) -> ScenarioResult:
-    command = f"nodalong test {shlex.quote(scenario.address)} --fidelity {fidelity} --out runs"
+def _result(scenario: Scenario, runs: list[Run], options: str) -> ScenarioResult:
+    command = f"nodalong test {shlex.quote(scenario.address)} {options}"
     failed = [
         FailedRun(r.seed, r.failures, f"{command} --seed {r.seed}") for r in runs if r.failures
     ]
