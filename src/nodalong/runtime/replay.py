@@ -94,6 +94,10 @@ class Difference(msgspec.Struct, frozen=True):
     recorded: Decision | None
     replayed: Decision | None
 
+    def __str__(self) -> str:
+        both = f"  recorded: {_told(self.recorded)}\n  replayed: {_told(self.replayed)}"
+        return f"The replay first differs at {self.time_s:.2f} s.\n{both}"
+
 
 @dataclass
 class ReplayComparison:
@@ -206,3 +210,16 @@ def _rounded(value: Any) -> Any:
         case float():
             return round(value, _DIGITS)
     return value
+
+
+def _told(value: object) -> str:
+    """A decision without its time and its empty fields."""
+    if isinstance(value, msgspec.Struct):
+        fields = msgspec.structs.asdict(value).items()
+        parts = (f"{k} {_told(v)}" for k, v in fields if k != "time" and v not in (None, "", ()))
+        return f"{type(value).__name__} ({', '.join(parts)})"
+    if isinstance(value, tuple):
+        return f"[{', '.join(map(_told, value))}]"
+    if isinstance(value, float):
+        return str(round(value, _DIGITS))
+    return "nothing" if value is None else repr(value)

@@ -39,9 +39,6 @@ def _describe(result: "ReplayResult") -> None:
     if (first := result.first_difference) is None:
         typer.echo(f"Identical: all {result.decisions} decisions were reached again.")
         return
-    typer.echo(f"The replay first differs at {first.time_s:.2f} s.")
-    typer.echo(
-        f"  recorded: {first.recorded or 'nothing'}\n  replayed: {first.replayed or 'nothing'}"
-    )
+    typer.echo(first)
     if result.changes:
         typer.echo("\n".join(["\nTranscript (- recorded, + replayed):", *result.changes]))
