@@ -2,7 +2,7 @@
 
 The parts are ravdess, read, plain, gmm, nonspeech and music. The folder holds speech-emodb,
 speech-ravdess and speechocean-sample, and for the last part a folder `music` of Ogg files.
-`plain` fits models, and needs the `train` extra.
+`plain` fits models.
 """
 
 import csv

@@ -2,7 +2,6 @@
 
 import re
 from functools import partial
-from importlib.util import find_spec
 from pathlib import Path
 
 import nodalong
@@ -59,7 +58,7 @@ def measure(bench: Bench) -> None:
         bench.costs(f"`study {name}`", size, run)
     bench.linear("`study report`", before["report"], runs["report"].cpu)
     share = runs["report"].cpu / rehearsal.cpu
-    work = f"`study report` with {'all six methods' if find_spec('torch') else 'no torch'}"
+    work = "`study report` on the walk-up template"
     bench.target(
         f"{work}, against rehearsing {size}", "≤ 0.3× the time", f"{share:.2f}×", share <= 0.3
     )

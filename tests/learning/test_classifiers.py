@@ -4,10 +4,11 @@ from itertools import product
 
 import numpy as np
 import pytest
-from scipy import stats
+from scipy import special, stats
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.svm import SVC
 
+from nodalong.learning.fitting.cnn import CnnFit
 from nodalong.learning.fitting.forest import as_arrays, fit_forest
 from nodalong.learning.fitting.hmm import fit_hmm
 from nodalong.learning.fitting.svm import fit_svm
@@ -32,6 +33,22 @@ def test_a_forest_judges_as_scikit_learns_does_with_labels_of_unequal_size():
     forest = fit_forest(FEATURES[rows], TARGETS[rows], 600, np.random.default_rng(0))
     # Two of its own seeds differ by about 0.02, and a forest that is not balanced by 0.06.
     assert np.abs([forest.probabilities(row) for row in UNSEEN] - expected).mean() < 0.035
+
+
+def test_the_networks_gradient_is_the_slope_of_its_loss():
+    rng, shares = np.random.default_rng(1), np.array([0.1, 0.2, 0.3, 0.4])
+    fit, batch, targets = CnnFit(2, 3, 3, rng), rng.normal(size=(4, 24, 2)), TARGETS[:4]
+
+    def loss_with(at, change):
+        was = fit.weights[at]
+        fit.weights[at] += change
+        logits = fit.fitted(0.0, 1.0).logits(batch)
+        fit.weights[at] = was
+        return -shares @ special.log_softmax(logits, 1)[range(4), targets]
+
+    slopes = [(loss_with(at, 1e-4) - loss_with(at, -1e-4)) / 2e-4 for at in range(len(fit.weights))]
+    assert np.abs(slopes).max() > 0.05
+    assert fit.gradient(batch, targets, shares) == pytest.approx(slopes, abs=2e-4)
 
 
 def test_svm():

@@ -52,8 +52,6 @@ def separable():
 
 @pytest.fixture(params=QUICK)
 def method(request):
-    if request.param == "gait-cnn":
-        pytest.importorskip("torch")
     return request.param
 
 
@@ -129,9 +127,9 @@ def test_change_from_baseline_removes_each_persons_own_temperature():
 
 def test_a_method_is_listed_without_its_extra(monkeypatch, separable):
     monkeypatch.setattr("nodalong.learning.method.find_spec", lambda name: None)
-    assert {m.name: m.missing_extra for m in nodalong.methods()}["gait-cnn"] == "train"
+    assert {m.name: m.missing_extra for m in nodalong.methods()}["face-network"] == "train"
     with pytest.raises(MissingExtraError, match="train extra"):
-        nodalong.evaluate("gait-cnn", separable)
+        nodalong.evaluate("face-network", separable)
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,6 @@ def test_the_papers_method_learns_from_a_folder_of_sound(corpus, tmp_path):
 
 @pytest.mark.parametrize(("networks", "manners"), [(0, 0), (1, 0), (1, 1)])
 def test_the_default_method_learns_too(corpus, monkeypatch, networks, manners):
-    pytest.importorskip("torch")
     monkeypatch.setattr(network, "_BATCHES", 60)
     options = {"rooms": 1, "networks": networks, "manners": manners}
     assert nodalong.evaluate("voice-prosody", corpus, options=options, folds=2).uar > 0.8

@@ -99,7 +99,6 @@ METHODS = (
         AnglesCnn,
         _cnn,
         CnnOptions,
-        needs=("torch", "train"),
     ),
     Method(
         "thermal-forest",

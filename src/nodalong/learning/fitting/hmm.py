@@ -23,11 +23,11 @@ def fit_hmm(sequences: Array, states: int, iterations: int, rng: np.random.Gener
 def _improved(hmm: Hmm, sequences: Array, least_variance: Array) -> Hmm:
     beliefs, emissions, _ = hmm.forward(sequences)
     futures = np.ones_like(beliefs)
-    for frame in range(sequences.shape[1] - 1, 0, -1):
-        futures[:, frame - 1] = (emissions[:, frame] * futures[:, frame]) @ hmm.transitions.T
-    moves = np.tensordot(beliefs[:, :-1], (emissions * futures)[:, 1:], ((0, 1), (0, 1)))
+    for frame in range(len(futures) - 1, 0, -1):
+        futures[frame - 1] = hmm.transitions.dot(emissions[frame] * futures[frame])
+    moves = (beliefs[:-1] @ (emissions * futures)[1:].transpose(0, 2, 1)).sum(0)
     moves = moves * hmm.transitions + _FLOOR
-    weights = (beliefs * futures).reshape(-1, len(moves)).T + 1e-12
+    weights = (beliefs * futures).transpose(1, 2, 0).reshape(len(moves), -1) + 1e-12
     weights /= weights.sum(1, keepdims=True)
     frames = sequences.reshape(-1, sequences.shape[-1])
     means = weights @ frames

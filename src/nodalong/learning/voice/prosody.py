@@ -102,5 +102,4 @@ METHOD = Method(
     ProsodyRecogniser,
     fit_prosody,
     ProsodyOptions,
-    needs=("torch", "train"),
 )

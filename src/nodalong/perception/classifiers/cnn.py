@@ -27,6 +27,13 @@ class Cnn:
         """(count, labels) for sequences of (count, frames, features)."""
         hidden = (sequences - self.centre) / self.scale
         for kernels, bias in ((self.first, self.first_bias), (self.second, self.second_bias)):
-            patches = sliding_window_view(hidden, kernels.shape[-1], axis=1)[:, ::STRIDE]
-            hidden = np.maximum(np.tensordot(patches, kernels, ((2, 3), (1, 2))) + bias, 0)
+            patches = patches_of(hidden, kernels.shape[-1])
+            hidden = np.maximum(patches @ kernels.T.reshape(-1, len(bias)) + bias, 0)
         return np.asarray(hidden.mean(1) @ self.last.T + self.last_bias)
+
+
+def patches_of(sequences: Array, size: int) -> Array:
+    """What a kernel sees at each place: (count, places, `size` frames of features in a row)."""
+    count, _, features = sequences.shape
+    windows = sliding_window_view(sequences.reshape(count, -1), size * features, axis=1)
+    return np.ascontiguousarray(windows[:, :: STRIDE * features])

@@ -42,21 +42,25 @@ class Hmm:
         return self.forward(sequences)[2]
 
     def forward(self, sequences: Array) -> tuple[Array, Array, Array]:
-        """Rabiner's scaled forward pass: state beliefs, scaled emissions and log-likelihoods."""
+        """Rabiner's scaled forward pass: state beliefs, scaled emissions and log-likelihoods.
+
+        The first two are (frames, states, count), so that each frame's work is on whole rows.
+        """
         centre, precisions = self.means.mean(0), 1 / self.variances
-        frames, means = sequences - centre, self.means - centre  # So that little cancels below.
-        own = (np.log(2 * np.pi * self.variances) + means**2 * precisions).sum(-1)
-        logs = frames @ (means * precisions).T - (frames**2 @ precisions.T + own) / 2
-        peaks = logs.max(-1, keepdims=True)
+        means = self.means - centre  # So that little cancels below.
+        frames = np.ascontiguousarray((sequences - centre).transpose(1, 2, 0))
+        own = (np.log(2 * np.pi * self.variances) + means**2 * precisions).sum(-1, keepdims=True)
+        logs = (means * precisions) @ frames - (precisions @ frames**2 + own) / 2
+        peaks = logs.max(1, keepdims=True)
         emissions = np.exp(logs - peaks)
         beliefs, scales = np.empty_like(emissions), np.empty_like(peaks)
-        expected = np.full(len(self.means), 1 / len(self.means))
-        for frame in range(sequences.shape[1]):
-            joint = expected * emissions[:, frame]
-            scales[:, frame] = joint.sum(1, keepdims=True)
-            beliefs[:, frame] = joint / scales[:, frame]
-            expected = beliefs[:, frame] @ self.transitions
-        return beliefs, emissions / scales, (np.log(scales) + peaks).sum((1, 2))
+        ones, onward = np.ones((1, len(means))), self.transitions.T.copy()
+        expected = ones.T / len(means)
+        for emission, belief, scale in zip(emissions, beliefs, scales, strict=True):
+            np.multiply(expected, emission, belief)
+            belief /= ones.dot(belief, scale)
+            expected = onward.dot(belief)
+        return beliefs, emissions / scales, (np.log(scales) + peaks).sum((0, 1))
 
 
 @dataclass(frozen=True, eq=False)
