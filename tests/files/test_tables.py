@@ -28,6 +28,7 @@ FORMS = {
     "quoted": CLEAN.replace("0.5", '"0.5"').replace("1234.5", '"1,234.5"'),
     "grouped": SEMICOLONS.replace("1234", "1.234"),
     "trailing separators": CLEAN.replace("\n", ",\n"),
+    "pasted with its fence": f"```csv\n{CLEAN}```\n",
     "joined files": CLEAN.replace("c,", "name,time_s,Head_X\nc,"),
 }
 

@@ -34,6 +34,7 @@ _MISSING = {"", *UNKNOWN, "null", "none", "-"}
 _MISSING |= {"nan(ind)", "-nan(ind)"}  # As C++ programs on Windows, such as OpenFace, print NaN.
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _NUMBER = re.compile(r"[-+−]?[.,]?\d[\d.,]*(?:[eE][-+]?\d+)?")
+_FENCE = re.compile(r"```\w*\s*")  # Round a table that was pasted from a chat or a wiki.
 _PLAIN_NUMBER = re.compile(r"-?\d+(?:\.\d+)?(?:e[-+]?\d+)?")
 _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})+") for mark in ".,"}
 
@@ -267,7 +268,7 @@ def _split(
             number += reader.line_num - 1
         else:
             cells = line.split(separator)
-        if any(cell.strip() for cell in cells):
+        if any(cell.strip() for cell in cells) and not _FENCE.fullmatch(line):
             yield Row(start, cells)
 
 
