@@ -69,7 +69,7 @@ from nodalong.runtime.settings import Settings
 from nodalong.scenarios.scenario import BUNDLED, load_scenarios
 from nodalong.sim.people.person import SimulatedPerson
 from nodalong.sim.people.script import PersonScript
-from nodalong.studies.forms import Form, bundled_form
+from nodalong.studies.forms import Form, bundled_form, completed
 from tests.api.test_agreement import AGGREGATED, EVENTS, PROJECT, TABULAR, elan
 from tests.behaviors.test_choregraphe import EXPORT, QIANIM, XAR
 from tests.console.conftest import DIALOG, STUDY, Client
@@ -508,11 +508,12 @@ def screen_answers(folder):
     client = _application(screen.page, "token").test_client()
 
     def post():
-        screen.ask([form], msgspec.json.encode)
+        screen.ask([form], lambda answers: msgspec.json.encode(completed([form], answers)))
         address = f"/token/answer/{screen.page.view.id}"
         reply = client.post(address, data=path.read_bytes(), content_type="application/json")
         screen.take_back()
         assert reply.status_code in (200, 400)
+        return reply.status_code
 
     return path, post
 
@@ -680,6 +681,12 @@ def test_impossible_numbers_are_refused(tmp_path, parser, change):
     path.write_bytes(change(path.read_bytes()))
     with pytest.raises(nodalong.InputError):
         load()
+
+
+def test_half_of_an_emoji_does_not_lose_a_form(tmp_path):
+    path, post = screen_answers(tmp_path)
+    path.write_bytes(path.read_bytes().replace(b"No.", rb"No \ud83d"))
+    assert post() == 200
 
 
 @pytest.mark.parametrize(

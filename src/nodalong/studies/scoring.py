@@ -89,7 +89,8 @@ class Item(Strict):
 
     def read(self, name: str, given: object) -> str | float:
         """An answer as it is stored. A choice may be given by its value or by its wording."""
-        typed = str(given).strip()
+        # A browser can send half of an emoji, which no file can store.
+        typed = str(given).strip().encode(errors="replace").decode()
         if len(typed) > MAX_ANSWER:
             raise self._refusal(name, f"the answer is over the limit of {MAX_ANSWER} characters")
         number = _number(typed)
