@@ -1,7 +1,5 @@
 """Images and sound as a recording stores them."""
 
-from collections.abc import Callable
-
 import numpy as np
 from msgspec.structs import replace
 
@@ -9,7 +7,6 @@ from nodalong.core.errors import InputError
 from nodalong.core.geometry import Camera
 from nodalong.core.samples import AudioBlock, ColorFrame, ThermalFrame
 from nodalong.core.value import Array, Value
-from nodalong.records.recording.background import levelled_depth, levelled_heat
 from nodalong.records.recording.planes import (
     IndexedImage,
     Plane,
@@ -87,26 +84,21 @@ class FramePacker:
     def _pack(self, frame: ColorFrame | ThermalFrame) -> tuple[PackedFrame, Array | None]:
         packed, measured = PackedFrame(frame.sensor, frame.time, frame.camera), None
         if isinstance(frame, ThermalFrame):
-            plane, measured = self._plane(frame.celsius, index_heat, levelled_heat)
+            plane, measured = self._plane(frame.celsius, index_heat(frame.celsius))
             return replace(packed, celsius=plane), measured
         if frame.depth is not None:
-            plane, measured = self._plane(frame.depth, index_depth, levelled_depth)
+            plane, measured = self._plane(frame.depth, index_depth(frame.depth))
             packed = replace(packed, depth=plane)
         if self._compact and not any(side % 2 for side in frame.color.shape[:2]):
             return replace(packed, h264=self._video.encode(frame.color)), measured
         return replace(packed, jpeg=to_jpeg(frame.color)), measured
 
-    def _plane(
-        self,
-        image: Array,
-        index: Callable[[Array], IndexedImage | None],
-        level: Callable[[IndexedImage], IndexedImage],
-    ) -> tuple[Plane, Array]:
-        indexed = index(image)
+    def _plane(self, image: Array, indexed: IndexedImage | None) -> tuple[Plane, Array]:
         if indexed and self._compact:
-            indexed = level(indexed)
-            image = indexed.values()
-        return squeeze(indexed or image), image
+            from nodalong.records.recording.background import levelled  # It loads numba.
+
+            indexed = levelled(indexed)
+        return squeeze(indexed or image), indexed.values if indexed else image
 
 
 def pack(frame: ColorFrame | ThermalFrame) -> PackedFrame:

@@ -27,15 +27,11 @@ class Plane(msgspec.Struct, frozen=True):
 
 
 class IndexedImage(NamedTuple):
-    """An image of few distinct values, as a byte for each pixel."""
+    """An image of few distinct `values`, which are `palette[indices]`."""
 
+    values: Array
     indices: Array
     palette: Array
-
-    def values(self) -> Array:
-        import cv2
-
-        return cv2.LUT(self.indices, self.palette)
 
 
 def index_depth(millimetres: Array) -> IndexedImage | None:
@@ -49,7 +45,7 @@ def index_depth(millimetres: Array) -> IndexedImage | None:
     ranks[depths] = np.arange(len(depths))
     palette = np.zeros(PALETTE_SIZE, millimetres.dtype)
     palette[: len(depths)] = depths
-    return IndexedImage(ranks.take(places), palette)
+    return IndexedImage(millimetres, ranks.take(places), palette)
 
 
 def index_heat(celsius: Array) -> IndexedImage | None:
@@ -60,9 +56,10 @@ def index_heat(celsius: Array) -> IndexedImage | None:
     import cv2
 
     indices = cv2.convertScaleAbs(celsius, alpha=10, beta=-10 * float(low))
-    image = IndexedImage(indices, np.full(PALETTE_SIZE, np.inf, np.float32))
-    image.palette[indices.ravel().astype(np.intp)] = celsius.ravel()
-    return image if np.array_equal(image.values(), celsius) else None
+    palette = np.full(PALETTE_SIZE, np.inf, np.float32)
+    palette[indices.ravel().astype(np.intp)] = celsius.ravel()
+    exact = np.array_equal(cv2.LUT(indices, palette), celsius)
+    return IndexedImage(celsius, indices, palette) if exact else None
 
 
 def squeeze(image: Array | IndexedImage) -> Plane:
@@ -85,5 +82,7 @@ def _expanded(plane: Plane) -> Array:
     content = zstandard.decompress(plane.zstd)
     if plane.palette is None:
         return np.frombuffer(content, plane.dtype).reshape(plane.shape)
+    import cv2
+
     indices = np.frombuffer(content, np.uint8).reshape(plane.shape).cumsum(0, np.uint8)
-    return IndexedImage(indices, np.frombuffer(plane.palette, plane.dtype)).values()
+    return cv2.LUT(indices, np.frombuffer(plane.palette, plane.dtype))

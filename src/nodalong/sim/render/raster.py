@@ -6,17 +6,19 @@ addition interpolates all four, and one `max` is the depth test.
 """
 
 import math
-from functools import cache, lru_cache
+from functools import lru_cache
 
 import numpy as np
 from numba import njit
 
 from nodalong.core.geometry import Camera, Pose
 from nodalong.core.value import Array
+from nodalong.sim.render.vector import WIDTH, raise_run
 
 _NEAR = 0.08  # Metres. A triangle with a nearer corner is left out.
 _SAMPLES = 350_000  # About what one mesh may spend. Up to that, it gets 9 samples a pixel.
 _PLAIN = 5000  # A mesh with fewer triangles has no detail that needs more than 4.
+_BAND = 40_000  # Samples that are drawn at a time, so that they stay in the processor's cache.
 _LEAST_AREA = np.float32(1e-3)
 _BITS = 15
 _DEPTH_SHIFT = 3 * _BITS
@@ -33,20 +35,18 @@ def draw(
 
     `values` is (points, 3), from 0 to 255. An image with one channel takes the first.
     """
-    screen, low, high = _project(
-        points, _view(camera.pose), camera.focal, *map(float, camera.centre)
-    )
+    screen = _project(points, _view(camera.pose), camera.focal, *map(float, camera.centre))
+    low, high = screen.min(axis=1).tolist(), screen.max(axis=1).tolist()
     left, top = int(max(low[0], 0)), int(max(low[1], 0))
     width = int(min(high[0] + 1, camera.width)) - left
     height = int(min(high[1] + 1, camera.height)) - top
-    if width <= 0 or height <= 0:
+    if width <= 0 or height <= 0 or not high[2]:
         return
     finest = 2 if len(triangles) < _PLAIN else 3
     fineness = min(max(round(math.sqrt(_SAMPLES / (width * height))), 1), finest)
-    size = width * height * fineness**2
-    samples = _scratch(max(size.bit_length(), 20))[:size].reshape(height * fineness, -1)
     nearness = (low[2], _DEPTH_STEPS / max(high[2] - low[2], 1e-3))
-    _draw(image, depth, samples, screen, triangles, values, left, top, fineness, nearness)
+    corners = _corners(screen, values, left, top, fineness, nearness)
+    _draw(image, depth, corners, triangles, (left, top, width, height), fineness, nearness)
 
 
 @lru_cache(maxsize=1)
@@ -55,90 +55,115 @@ def _view(pose: Pose) -> Array:
     return np.column_stack([rotation, -rotation @ pose.position]).astype(np.float32)
 
 
-@cache
-def _scratch(bits: int) -> Array:
-    """Shared, which is safe because `_draw` holds the interpreter's lock and leaves it zeroed."""
-    return np.zeros(1 << bits, np.int64)
+@njit(cache=True, fastmath=True, error_model="numpy")
+def _project(points: Array, view: Array, focal: float, column: float, row: float) -> Array:
+    """Columns, rows and inverse depths (3, points). Behind the near plane, the last is 0."""
+    screen, flat, single = np.empty((3, len(points)), np.float32), points.ravel(), np.float32
+    (xx, xy, xz, x0), (yx, yy, yz, y0), (zx, zy, zz, z0) = view
+    for i in range(len(points)):
+        x, y, z = flat[3 * i], flat[3 * i + 1], flat[3 * i + 2]
+        ahead = xx * x + xy * y + xz * z + x0
+        screen[2, i] = w = single(1) / ahead if ahead > single(_NEAR) else single(0)
+        screen[0, i] = single(column) - single(focal) * w * (yx * x + yy * y + yz * z + y0)
+        screen[1, i] = single(row) - single(focal) * w * (zx * x + zy * y + zz * z + z0)
+    return screen
 
 
 @njit(cache=True, fastmath=True, error_model="numpy")
-def _project(
-    points: Array, view: Array, focal: float, column: float, row: float
-) -> tuple[Array, tuple[float, float, float], tuple[float, float, float]]:
-    """Column, row and inverse depth (0 behind the near plane), with their least and greatest."""
-    screen = np.zeros((len(points), 3), np.float32)
-    left = top = far = 1e9
-    right = bottom = near = -1e9
-    for i in range(len(points)):
-        x, y, z = points[i, 0], points[i, 1], points[i, 2]
-        ahead = view[0, 0] * x + view[0, 1] * y + view[0, 2] * z + view[0, 3]
-        if ahead > _NEAR:
-            w = 1 / ahead
-            u = column - focal * w * (view[1, 0] * x + view[1, 1] * y + view[1, 2] * z + view[1, 3])
-            v = row - focal * w * (view[2, 0] * x + view[2, 1] * y + view[2, 2] * z + view[2, 3])
-            screen[i, 0], screen[i, 1], screen[i, 2] = u, v, w
-            left, top, far = min(left, u), min(top, v), min(far, w)
-            right, bottom, near = max(right, u), max(bottom, v), max(near, w)
-    return screen, (left, top, far), (right, bottom, near)
+def _corners(
+    screen: Array, values: Array, left: int, top: int, fineness: int, nearness: tuple[float, float]
+) -> Array:
+    """For each point, its place among the samples and its four fields. The last is -1 if unseen."""
+    corners, given, single = np.empty(6 * len(values), np.float32), values.ravel(), np.float32
+    for i in range(len(values)):
+        corners[6 * i] = (screen[0, i] - single(left)) * single(fineness) - single(0.5)
+        corners[6 * i + 1] = (screen[1, i] - single(top)) * single(fineness) - single(0.5)
+        # The margins keep rounding from carrying into the next field.
+        for channel in range(3):
+            value = min(max(single(given[3 * i + channel]), single(5)), single(250))
+            corners[6 * i + 2 + channel] = value * single(128)
+        steps = (screen[2, i] - single(nearness[0])) * single(nearness[1]) + single(_DEPTH_MARGIN)
+        corners[6 * i + 5] = steps if screen[2, i] > 0 else single(-1)
+    return corners.reshape(-1, 6)
 
 
 @njit(cache=True)
 def _draw(
     image: Array,
     depth: Array,
-    samples: Array,
-    screen: Array,
+    corners: Array,
     triangles: Array,
-    values: Array,
-    left: int,
-    top: int,
+    box: tuple[int, int, int, int],
     fineness: int,
     nearness: tuple[float, float],
 ) -> None:
-    corners = np.empty((len(screen), 6), np.float32)
-    for i in range(len(screen)):
-        corners[i, 0] = (screen[i, 0] - left) * fineness - 0.5
-        corners[i, 1] = (screen[i, 1] - top) * fineness - 0.5
-        # The margins keep rounding from carrying into the next field.
-        for channel in range(3):
-            corners[i, 2 + channel] = min(max(values[i, channel], 5.0), 250.0) * 128
-        steps = (screen[i, 2] - nearness[0]) * nearness[1] + _DEPTH_MARGIN
-        corners[i, 5] = steps if screen[i, 2] > 0 else -1.0
-    _fill(samples, corners, triangles)
-    _resolve(image, depth, samples, left, top, fineness, nearness)
+    left, top, width, height = box
+    columns, rows = width * fineness, min(max(_BAND // (width * fineness**2), 1), height)
+    shown, tops, bottoms = _in_view(corners, triangles, height * fineness, columns)
+    if not len(shown):
+        return
+    memory = np.zeros(rows * fineness * columns + WIDTH, np.int64)
+    for row in range(0, height, rows):
+        first, last = row * fineness, min(row + rows, height) * fineness
+        samples = memory[: (last - first) * columns].reshape(-1, columns)
+        span = _fill(samples, first, corners, triangles, _within(shown, tops, bottoms, first, last))
+        _resolve(image, depth, samples, span, left, top + row, fineness, nearness)
 
 
 @njit(cache=True, fastmath=True, error_model="numpy")
-def _in_view(corners: Array, triangles: Array, height: np.float32, width: np.float32) -> Array:
-    """Which triangles face the camera and span a sample. No branch, as none would be predicted."""
-    shown, count, zero = np.empty(len(triangles), np.uint32), 0, np.float32(0)
+def _in_view(
+    corners: Array, triangles: Array, height: int, width: int
+) -> tuple[Array, Array, Array]:
+    """The triangles that face the camera and span a sample, with their first and last rows.
+
+    There is no branch, as none would be predicted.
+    """
+    shown, tops, bottoms = np.empty((3, len(triangles)), np.int32)
+    count, zero, rows, columns = 0, np.float32(0), np.float32(height), np.float32(width)
     for t in range(len(triangles)):
         a, b, c = triangles[t, 0], triangles[t, 1], triangles[t, 2]
         ax, bx, cx = corners[a, 0], corners[b, 0], corners[c, 0]
         ay, by, cy = corners[a, 1], corners[b, 1], corners[c, 1]
-        shown[np.uintp(count)] = t
+        top, bottom = max(np.ceil(min(ay, by, cy)), zero), min(np.ceil(max(ay, by, cy)), rows)
+        at = np.uintp(count)
+        shown[at], tops[at], bottoms[at] = t, top, bottom
         count += (
             ((bx - ax) * (cy - ay) - (by - ay) * (cx - ax) < -_LEAST_AREA)
-            & (max(np.ceil(min(ay, by, cy)), zero) < min(np.ceil(max(ay, by, cy)), height))
-            & (max(np.ceil(min(ax, bx, cx)), zero) < min(np.ceil(max(ax, bx, cx)), width))
+            & (top < bottom)
+            & (max(np.ceil(min(ax, bx, cx)), zero) < min(np.ceil(max(ax, bx, cx)), columns))
             & (min(corners[a, 5], corners[b, 5], corners[c, 5]) >= 0)
         )
-    return shown[:count]
+    return shown[:count], tops, bottoms
+
+
+@njit(cache=True)
+def _within(shown: Array, tops: Array, bottoms: Array, first: int, last: int) -> Array:
+    chosen, count = np.empty(len(shown), np.uint32), 0
+    for i in range(len(shown)):
+        chosen[np.uintp(count)] = shown[i]
+        count += (tops[i] < last) & (bottoms[i] > first)
+    return chosen[:count]
 
 
 @njit(cache=True, fastmath=True, error_model="numpy")
-def _fill(samples: Array, corners: Array, triangles: Array) -> None:
+def _fill(
+    samples: Array, top: int, corners: Array, triangles: Array, chosen: Array
+) -> tuple[int, int]:
+    """Draw on a band that starts at row `top`. Returns the columns between which it drew."""
     height, width = samples.shape
-    for t in _in_view(corners, triangles, np.float32(height), np.float32(width)):
+    leftmost, rightmost = width, 0
+    for t in chosen:
         a, b, c = triangles[t, 0], triangles[t, 1], triangles[t, 2]
         ax, ay = np.float64(corners[a, 0]), np.float64(corners[a, 1])
         bx, by = corners[b, 0] - ax, corners[b, 1] - ay
         cx, cy = corners[c, 0] - ax, corners[c, 1] - ay
+        ay -= top
         area = bx * cy - by * cx
         first = max(math.ceil(ay + min(0.0, by, cy)), 0)
         last = min(math.ceil(ay + max(0.0, by, cy)), height)
         start = max(math.ceil(ax + min(0.0, bx, cx)), 0)
         end = min(math.ceil(ax + max(0.0, bx, cx)), width)
+        leftmost, rightmost = min(leftmost, start), max(rightmost, end)
 
         origin = across = down = 0
         inverse = 1 / area
@@ -157,14 +182,16 @@ def _fill(samples: Array, corners: Array, triangles: Array) -> None:
             on_ab, on_bc, on_ca = ab * y, bx + bc * (y - by), ca * y
             low = max(on_ab if by > 0 else -1e9, on_bc if cy > by else -1e9)
             high = min(on_ab if by < 0 else 1e9, on_bc if cy < by else 1e9)
-            column = max(math.ceil(ax + max(low, on_ca if cy < 0 else -1e9)), start)
+            column = min(max(math.ceil(ax + max(low, on_ca if cy < 0 else -1e9)), start), end)
             stop = min(math.ceil(ax + min(high, on_ca if cy > 0 else 1e9)), end)
             sample = origin + across * (column - start)
-            for x in range(column, stop):
-                place = np.uintp(row), np.uintp(x)
-                samples[place] = max(samples[place], sample)
-                sample += across
+            while True:
+                raise_run(samples, row * width + column, stop - column, sample, across)
+                column, sample = column + WIDTH, sample + WIDTH * across
+                if column >= stop:
+                    break
             origin += down
+    return leftmost, rightmost
 
 
 @njit(cache=True, error_model="numpy")
@@ -177,38 +204,80 @@ def _resolve(
     image: Array,
     depth: Array,
     samples: Array,
+    span: tuple[int, int],
     left: int,
     top: int,
     fineness: int,
     nearness: tuple[float, float],
 ) -> None:
-    """Average the samples into the picture, and zero them."""
-    height, width = samples.shape
-    sums, nearest = np.empty(width, np.int64), np.empty(width, np.int64)
-    share, step = np.float32(1 / fineness**2), 1 / nearness[1]
-    for row in range(height // fineness):
-        sums[:] = 0
-        nearest[:] = 0
-        for line in range(row * fineness, (row + 1) * fineness):
-            for x in range(width):
-                sample = samples[line, x]
-                samples[line, x] = 0
-                sums[x] += (sample >> 4 & _SUM_MASK) | np.int64(sample > 0) << _DEPTH_SHIFT
-                nearest[x] = max(nearest[x], sample)
-        for column in range(width // fineness):
-            total = best = 0
-            for part in range(fineness):
-                total += sums[np.uintp(column * fineness + part)]
-                best = max(best, nearest[np.uintp(column * fineness + part)])
-            if not total:
-                continue
-            v, u = np.uintp(top + row), np.uintp(left + column)
-            metres = 1 / (nearness[0] + ((best >> _DEPTH_SHIFT) - _DEPTH_MARGIN) * step)
-            if metres > depth[v, u]:
-                continue
-            uncovered = fineness**2 - (total >> _DEPTH_SHIFT)
-            if 2 * uncovered <= fineness**2:
-                depth[v, u] = metres
-            for channel in range(image.shape[2]):
-                drawn = (total >> channel * _BITS & 0x7FFF) * 0.125
-                image[v, u, channel] = (drawn + uncovered * image[v, u, channel]) * share
+    """Average the samples into the picture, and zero them.
+
+    Each step is a plain loop along a row, which the compiler turns into vector instructions.
+    """
+    channels, scratch = image.shape[2], np.empty((4, samples.shape[1]), np.int64)
+    start, end = span[0] // fineness, -(-span[1] // fineness)
+    if start >= end:
+        return
+    sums, nearest, totals, best = scratch[0], scratch[1], scratch[2, : end - start], scratch[3]
+    for row in range(len(samples) // fineness):
+        for line in range(fineness):
+            part = samples[row * fineness + line, start * fineness : end * fineness]
+            _take_line(part, sums, nearest, line > 0)
+        # With a constant for the count, the loop across the row is the innermost.
+        if fineness == 1:
+            _gather(sums, nearest, totals, best, 1)
+        elif fineness == 2:
+            _gather(sums, nearest, totals, best, 2)
+        else:
+            _gather(sums, nearest, totals, best, 3)
+        _test_depth(depth[top + row, left + start :], totals, best, fineness**2, nearness)
+        pixels = image[top + row].reshape(-1)[(left + start) * channels :]
+        if channels == 3:
+            _blend(pixels, totals, fineness**2, 3)
+        else:
+            _blend(pixels, totals, fineness**2, 1)
+
+
+@njit(cache=True, inline="always")
+def _take_line(line: Array, sums: Array, nearest: Array, adding: bool) -> None:
+    """Above the channels, a sum counts the samples that were drawn on."""
+    for x in range(len(line)):
+        sample, line[x] = line[x], 0
+        part = (sample >> 4 & _SUM_MASK) | np.int64(sample > 0) << _DEPTH_SHIFT
+        sums[x] = sums[x] + part if adding else part
+        nearest[x] = max(nearest[x], sample) if adding else sample
+
+
+@njit(cache=True, inline="always")
+def _gather(sums: Array, nearest: Array, totals: Array, best: Array, count: int) -> None:
+    for x in range(len(totals)):
+        total = near = 0
+        for part in range(count):
+            total += sums[np.uintp(x * count + part)]
+            near = max(near, nearest[np.uintp(x * count + part)])
+        totals[x], best[x] = total, near
+
+
+@njit(cache=True, inline="always")
+def _test_depth(
+    depth: Array, totals: Array, best: Array, count: int, nearness: tuple[float, float]
+) -> None:
+    """A pixel that is hidden loses its total. One that is at least half covered takes the depth."""
+    step = 1 / nearness[1]
+    for x in range(len(totals)):
+        metres = 1 / (nearness[0] + ((best[x] >> _DEPTH_SHIFT) - _DEPTH_MARGIN) * step)
+        totals[x] = total = 0 if metres > depth[x] else totals[x]
+        depth[x] = np.float32(metres) if 2 * (total >> _DEPTH_SHIFT) >= count else depth[x]
+
+
+@njit(cache=True, inline="always")
+def _blend(pixels: Array, totals: Array, count: int, channels: int) -> None:
+    share = np.float32(1 / count)
+    for x in range(len(totals)):
+        total = totals[x]
+        covered = np.float32(np.int32(total >> _DEPTH_SHIFT))
+        for channel in range(channels):
+            at = np.uintp(x * channels + channel)
+            drawn = np.float32(np.int32(total >> channel * _BITS & 0x7FFF)) * np.float32(0.125)
+            behind = np.float32(pixels[at])
+            pixels[at] = behind + (drawn - covered * behind) * share
