@@ -15,6 +15,7 @@ from nodalong.perception.depth.finder import find_heads
 from nodalong.perception.depth.head import DepthHead
 from nodalong.perception.emotion import Recogniser
 from nodalong.perception.face.decoder import FaceDecoder
+from nodalong.perception.median import median_of
 
 log = logging.getLogger(__name__)
 
@@ -50,7 +51,7 @@ class CameraDecoder:
         if self._expects_depth and frame.depth is None:
             self._expects_depth = False
             log.warning("dmp-pose reads depth, and %s sent an image without any", frame.sensor)
-        level = math.inf if frame.depth is None else np.median(frame.color[::16, ::16])
+        level = math.inf if frame.depth is None else _brightness(frame.color)
         faces = self._colour.decode(frame) if level >= BLACK else []
         if self._depth is None:
             if level < BLACK and not self._told_of_dark:
@@ -88,6 +89,10 @@ class CameraDecoder:
             face = replace(face, yaw=yaw, pitch=pitch, roll=roll)
         self._last[face.person] = face, self.dark
         return face
+
+
+def _brightness(color: Array) -> float:
+    return median_of(color[::16, ::16].astype(np.int32))  # Bytes are slower to sort.
 
 
 def _angles(face: Face) -> Array:

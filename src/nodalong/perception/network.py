@@ -1,6 +1,7 @@
 """Google's MediaPipe networks, run by LiteRT on one thread."""
 
 import hashlib
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -23,10 +24,13 @@ class Network:
     """A network that takes one square RGB image. Use each instance from one thread only.
 
     `name` is a path under MediaPipe's `modules` folder, such as `face_landmark/face_landmark`.
-    Pixels from 0 to 255 are mapped onto `low` to `high`.
+    Pixels from 0 to 255 are mapped onto `low` to `high`. If only some `outputs` are wanted, the
+    layers that serve the others are not run.
     """
 
-    def __init__(self, name: str, low: float = 0.0, high: float = 1.0) -> None:
+    def __init__(
+        self, name: str, low: float = 0.0, high: float = 1.0, outputs: Sequence[int] = ()
+    ) -> None:
         from ai_edge_litert.interpreter import Interpreter
 
         path = unpacked(MEDIAPIPE) / "mediapipe" / "modules" / f"{name}.tflite"
@@ -35,6 +39,8 @@ class Network:
         self.sha256 = hashlib.sha256(content).hexdigest()
         if not self.sha256.startswith(_HASHES[self.name]):
             raise NodalongError(f"{path} is missing or damaged. {CURE}")
+        if outputs:
+            content = _pruned(content, outputs)
         with quiet_stderr():  # LiteRT announces its delegate.
             self._interpreter = Interpreter(model_content=content, num_threads=1)
             self._interpreter.allocate_tensors()
@@ -57,3 +63,21 @@ class Network:
         tensor *= self._gain
         if self._low:
             tensor += self._low
+
+
+def _pruned(content: bytes, outputs: Sequence[int]) -> bytes:
+    import flatbuffers  # type: ignore[import-untyped]
+    from ai_edge_litert import schema_py_generated as schema
+
+    model = schema.ModelT.InitFromPackedBuf(content)
+    graph = model.subgraphs[0]
+    graph.outputs = [graph.outputs[index] for index in outputs]
+    needed, kept = set(graph.outputs), []
+    for operator in reversed(graph.operators):
+        if needed.intersection(operator.outputs):
+            needed.update(operator.inputs)
+            kept.append(operator)
+    graph.operators = kept[::-1]
+    builder = flatbuffers.Builder(len(content))
+    builder.Finish(model.Pack(builder), b"TFL3")
+    return bytes(builder.Output())

@@ -1,6 +1,7 @@
 """Percepts as the compact data that `static/overlay.js` draws, and images to draw them on."""
 
 from collections.abc import Iterable
+from functools import cache
 from typing import TypeAlias
 
 import numpy as np
@@ -36,13 +37,21 @@ def picture_of(frame: ColorFrame | ThermalFrame, size: tuple[int, int]) -> Array
     image = frame.color if isinstance(frame, ColorFrame) else np.asarray(frame.celsius, "f4")
     while image.shape[1] >= 2 * size[0] and image.shape[0] >= 2:  # Halving is the fast way down.
         image = cv2.resize(image, (image.shape[1] // 2, image.shape[0] // 2))
-    image = cv2.resize(image, size)
+    if image.shape[1::-1] != size:
+        image = cv2.resize(image, size)
     if isinstance(frame, ColorFrame):
         return image
     low, high = THERMAL_SCALE
-    level = np.clip(np.nan_to_num(image - low) * (255 / (high - low)), 0, 255).astype(np.uint8)
-    bgr = cv2.applyColorMap(level, cv2.COLORMAP_INFERNO)
-    return np.asarray(cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB))
+    level = np.fmin(np.fmax(image - low, 0) * (255 / (high - low)), 255).astype(np.uint8)
+    return cv2.applyColorMap(level, _rgb_scale(cv2.COLORMAP_INFERNO))
+
+
+@cache
+def _rgb_scale(name: int) -> Array:
+    """OpenCV's own is BGR, and is worked out anew at each use."""
+    import cv2
+
+    return cv2.applyColorMap(np.arange(256, dtype=np.uint8)[:, None], name)[..., ::-1].copy()
 
 
 def depth_picture(depth: Array, size: tuple[int, int]) -> Array:
@@ -51,7 +60,7 @@ def depth_picture(depth: Array, size: tuple[int, int]) -> Array:
 
     millimetres = cv2.resize(depth, size, interpolation=cv2.INTER_NEAREST)
     level = 255 - cv2.convertScaleAbs(millimetres, alpha=255 / _FARTHEST_MM)
-    picture = cv2.cvtColor(cv2.applyColorMap(level, cv2.COLORMAP_TURBO), cv2.COLOR_BGR2RGB)
+    picture = cv2.applyColorMap(level, _rgb_scale(cv2.COLORMAP_TURBO))
     picture[millimetres == 0] = 0
     return np.asarray(picture)
 

@@ -85,7 +85,8 @@ class Player:
 
         buffer, poster, size = io.BytesIO(), b"", self._lay_out()
         with av.open(buffer, "w", format="mp4") as container:
-            options = {"preset": "ultrafast", "crf": "28", "g": "45", "threads": "1"}
+            # A fixed quantiser spares x264 a look ahead, which is a third of its time.
+            options = {"preset": "ultrafast", "qp": "23", "g": "45", "threads": "1"}
             stream = container.add_stream("libx264", self.rate, options=options)
             assert isinstance(stream, av.VideoStream)
             codec = stream.codec_context

@@ -55,10 +55,10 @@ class FreezeWatch:
 
 def _repeats(picture: Array, before: Array) -> bool:
     """A blank picture is a covered lens or a dark room, and not a fault."""
-    glance = picture[::_STRIDE, ::_STRIDE]
-    if not np.array_equal(glance, before[::_STRIDE, ::_STRIDE]) or (glance == glance[0, 0]).all():
+    if not np.array_equal(picture[len(picture) // 2], before[len(before) // 2]):
         return False
-    return np.array_equal(picture, before)
+    glance = picture[::_STRIDE, ::_STRIDE]
+    return not (glance == glance[0, 0]).all() and np.array_equal(picture, before)
 
 
 class Feed:

@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 import numpy as np
+from msgspec.structs import replace
 
-from nodalong.core.geometry import Camera, Pose, bearing
+from nodalong.core.geometry import Camera, Point, Pose, bearing
 from nodalong.core.samples import ColorFrame
 from nodalong.core.skeleton import Joint
 from nodalong.core.value import Array
@@ -49,7 +50,7 @@ class Scene:
         self.figures = figures
         self.robot = robot
         self.light = light
-        self._props = [*furniture(), *(poster.mesh() for poster in posters)]
+        self._posters = [poster.mesh() for poster in posters]
         self._posed: tuple[float, list[tuple[Posture, Mesh]]] = math.nan, []
 
     def view(self, camera: Camera, time: float) -> tuple[Array, Array]:
@@ -60,10 +61,10 @@ class Scene:
     def temperatures(self, camera: Camera, time: float) -> Array:
         """The temperature of the surface at each pixel, in °C."""
         levels, depth = (image.copy() for image in _empty_room_heat(camera))
-        for mesh in self._meshes(camera, self._present(time), []):
-            values = np.repeat(_levels(mesh.celsius)[:, None], 3, axis=1)
-            draw(levels, depth, camera, mesh.points, mesh.triangles, values)
-        return np.asarray(levels[..., 0] / _LEVELS_PER_DEGREE + _COLDEST)
+        _draw_heat(levels, depth, camera, self._meshes(self._present(time), []))
+        levels /= _LEVELS_PER_DEGREE
+        levels += _COLDEST
+        return levels[..., 0]
 
     def overview(self, time: float, size: tuple[int, int] = OVERVIEW_SIZE) -> ColorFrame:
         """A spectator's view, which closes in from the whole walkway as someone comes near."""
@@ -88,12 +89,8 @@ class Scene:
             self._posed = time, present
         return present
 
-    def _meshes(
-        self, camera: Camera, present: list[tuple[Posture, Mesh]], robots: list[Mesh]
-    ) -> list[Mesh]:
-        """Farthest first, so that soft edges blend with what lies behind them."""
-        meshes = [*self._props, *robots, *(mesh for _, mesh in present)]
-        return sorted(meshes, key=lambda mesh: -math.dist(mesh.points[0], camera.pose.position))
+    def _meshes(self, present: list[tuple[Posture, Mesh]], robots: list[Mesh]) -> list[Mesh]:
+        return [*self._posters, *robots, *(mesh for _, mesh in present)]
 
     def _picture(
         self,
@@ -104,18 +101,61 @@ class Scene:
     ) -> tuple[Array, Array]:
         feet = [(*posture.joints[Joint.SpineBase, :2], 0.45) for posture, _ in present]
         bases = [(*robot.points[0, :2], 0.5) for robot in robots]
-        shadows = np.array([*FURNITURE_SHADOWS, *feet, *bases])
-        color, depth = room.backdrop(camera, shadows, coarseness)
-        for mesh in self._meshes(camera, present, robots):
-            draw(color, depth, camera, mesh.points, mesh.triangles, lit(mesh, camera.pose.position))
+        shadows = _shadows_in_view(camera, [*FURNITURE_SHADOWS, *feet, *bases])
+        color, depth = (
+            image.copy() for image in _empty_room(_settled(camera), shadows, coarseness)
+        )
+        _draw_lit(color, depth, camera, self._meshes(present, robots))
         return color, depth
+
+
+def _settled(camera: Camera) -> Camera:
+    """Without the last twentieth of a pixel, through which a robot's head creeps for seconds."""
+    pose = camera.pose
+    x, y, z, *angles = (round(v, 4) for v in (*pose.position, pose.yaw, pose.pitch, pose.roll))
+    return replace(camera, pose=Pose((x, y, z), *angles))
+
+
+def _shadows_in_view(camera: Camera, shadows: Sequence[Sequence[float]]) -> tuple[Point, ...]:
+    """Each one's x, y and radius, to a centimetre. Those below the picture are left out."""
+    below = math.atan2(camera.height - camera.centre[1], camera.focal)
+    inward = camera.pose.rotation @ (math.sin(below), 0, math.cos(below))
+    (along_x, along_y, _), edge = inward.tolist(), inward @ camera.pose.position
+    seen = ((x, y, r) for x, y, r in shadows if x * along_x + y * along_y + r > edge)
+    return tuple((round(x, 2), round(y, 2), r) for x, y, r in seen)
+
+
+@lru_cache(maxsize=4)
+def _empty_room(camera: Camera, shadows: tuple[Point, ...], coarseness: int) -> tuple[Array, Array]:
+    """Colour and depth, kept because cameras hold still for most of a conversation."""
+    color, depth = room.backdrop(camera, np.reshape(shadows, (-1, 3)), coarseness)
+    _draw_lit(color, depth, camera, furniture())
+    return color, depth
 
 
 @lru_cache(maxsize=1)
 def _empty_room_heat(camera: Camera) -> tuple[Array, Array]:
     """Levels and depth, kept because a thermal camera seldom moves."""
     height, depth = room.heights(camera)
-    return _levels(ROOM_CELSIUS + _WARMER_PER_METRE * (height - 1))[..., None], depth
+    levels = _levels(ROOM_CELSIUS + _WARMER_PER_METRE * (height - 1))[..., None]
+    _draw_heat(levels, depth, camera, furniture())
+    return levels, depth
+
+
+def _draw_lit(color: Array, depth: Array, camera: Camera, meshes: list[Mesh]) -> None:
+    for mesh in _farthest_first(camera, meshes):
+        draw(color, depth, camera, mesh.points, mesh.triangles, lit(mesh, camera.pose.position))
+
+
+def _draw_heat(levels: Array, depth: Array, camera: Camera, meshes: list[Mesh]) -> None:
+    for mesh in _farthest_first(camera, meshes):
+        values = np.stack([_levels(mesh.celsius)] * 3, axis=1)
+        draw(levels, depth, camera, mesh.points, mesh.triangles, values)
+
+
+def _farthest_first(camera: Camera, meshes: list[Mesh]) -> list[Mesh]:
+    """So that soft edges blend with what lies behind them."""
+    return sorted(meshes, key=lambda mesh: -math.dist(mesh.points[0], camera.pose.position))
 
 
 def _levels(celsius: Array) -> Array:

@@ -1,3 +1,4 @@
+import gc
 from pathlib import Path
 from typing import Annotated
 
@@ -29,6 +30,7 @@ def demo(
     json: JsonFlag = False,
 ) -> None:
     """Watch a simulated person walk up to Pepper and answer its question."""
+    gc.disable()  # It would free next to nothing in so short a run, and take 2% of the time.
     from nodalong.api.demo import demo
 
     result = demo(
@@ -41,4 +43,5 @@ def demo(
         settings=settings,
         show=show_line,
     )
+    gc.freeze()  # Python would still search every object for cycles as it exits.
     finish(result, json)

@@ -64,11 +64,12 @@ class BodyDetector:
 
 class BodyLandmarks:
     def __init__(self) -> None:
-        self.network = Network("pose_landmark/pose_landmark_full")
+        # Its other two outputs are a mask of the body and heat maps.
+        self.network = Network("pose_landmark/pose_landmark_full", outputs=(0, 1, 4))
 
     def fit(self, color: Array, region: Region) -> BodyPose:
         size = self.network.size
-        values, presence, _, _, world = self.network(_patch(color, region, size))
+        values, presence, world = self.network(_patch(color, region, size))
         values, metres = values.reshape(-1, 5), world.reshape(-1, 3)[:LANDMARKS].astype(float)
         pixels = (values[:, :2] / size - 0.5) @ region.axes().T + region[:2]
         metres[:, :2] = metres[:, :2] @ region.axes().T / region.size

@@ -9,6 +9,7 @@ from nodalong.core.samples import ColorFrame
 from nodalong.core.value import Array
 from nodalong.perception.face.head import Head
 from nodalong.perception.face.mesh import CHIN, FOREHEAD, LEFT_EYE, RIGHT_EYE
+from nodalong.perception.median import median_of
 
 # Guesses, wide enough for a small child and a large adult, as shares of the average face.
 SIZE_RANGE = (0.65, 1.4)
@@ -16,6 +17,7 @@ SIZE_RANGE = (0.65, 1.4)
 RELIEF_RANGE = 2.5
 _STANDS_OUT = 0.1  # Metres. A face is further than this from a wall, even with its back to it.
 _MIN_READINGS = 12
+_RIDGE = 1e-9 * np.eye(4)
 
 
 class Ranging(NamedTuple):
@@ -29,12 +31,12 @@ def range_face(frame: ColorFrame, head: Head) -> Ranging | None:
         return None
     mesh = head.mesh
     # Landmarks on the outline would read the wall behind.
-    inner = mesh.points[head.shape[:, 0] > np.median(head.shape[:, 0]) - 0.025]
+    inner = mesh.points[head.shape[:, 0] > median_of(head.shape[:, 0]) - 0.025]
     points, depths = _readings(frame, head, inner)
     if len(depths) < _MIN_READINGS:
         return None
     relief = (points[:, 2] - head.centre[2]) / head.scale
-    depth = float(np.median(depths - relief))
+    depth = median_of(depths - relief)
     size = depth / head.depth_by_size(frame.camera)
     on_face = abs(depths - relief - depth) < 0.06 + 0.02 * depth
     flat = _flat(frame, head, points[on_face], depths[on_face])
@@ -50,20 +52,23 @@ def _readings(frame: ColorFrame, head: Head, points: Array) -> tuple[Array, Arra
     inside = np.flatnonzero((columns >= 0) & (columns < width) & (rows >= 0) & (rows < height))
     flat, first = np.unique(rows[inside] * width + columns[inside], return_index=True)
     depths = frame.depth.take(flat) / 1000
-    return points[inside[first]][depths > 0], depths[depths > 0]
+    read = depths > 0
+    return points.take(inside[first[read]], axis=0), depths[read]
 
 
 def _flat(frame: ColorFrame, head: Head, points: Array, depths: Array) -> bool:
     if len(depths) < _MIN_READINGS:
         return False
     # Depth as a plane, since a poster may hang at an angle, plus a share of the mesh's relief.
-    terms = np.column_stack([np.ones(len(points)), points / head.scale])
-    inverse = np.linalg.inv(terms.T @ terms + 1e-9 * np.eye(4))
+    terms = np.ones((len(points), 4))
+    terms[:, 1:] = points / head.scale
+    inverse = np.linalg.inv(terms.T @ terms + _RIDGE)
     fit = inverse @ (depths @ terms)
-    share, error = fit[3], math.sqrt(np.var(depths - terms @ fit) * inverse[3, 3])
+    rest = depths - terms @ fit
+    share, error = fit[3], math.sqrt(rest @ rest / len(rest) * inverse[3, 3])
     if depths.mean() < RELIEF_RANGE and share + 2 * error < 0.3:
         return True
-    return bool(share - 2 * error < 0.3) and not _stands_out(frame, head, float(np.median(depths)))
+    return bool(share - 2 * error < 0.3) and not _stands_out(frame, head, median_of(depths))
 
 
 def _stands_out(frame: ColorFrame, head: Head, depth: float) -> bool:
@@ -75,4 +80,4 @@ def _stands_out(frame: ColorFrame, head: Head, depth: float) -> bool:
     if not all(len(side) for side in sides):
         return True
     # On any plane, the mean of the two sides is the middle.
-    return abs(float(np.median(sides[0]) + np.median(sides[1])) / 2 - depth) > _STANDS_OUT
+    return abs((median_of(sides[0]) + median_of(sides[1])) / 2 - depth) > _STANDS_OUT

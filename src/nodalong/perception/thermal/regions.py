@@ -41,7 +41,8 @@ class ThermalFace(NamedTuple):
 
     @property
     def region(self) -> Region:
-        (left, top), (right, bottom) = self.landmarks.min(axis=0), self.landmarks.max(axis=0)
+        coordinates = self.landmarks.T.copy()  # NumPy is slow to reduce along a short axis.
+        (left, top), (right, bottom) = coordinates.min(axis=1), coordinates.max(axis=1)
         across, down = (self.landmarks[LEFT_EYE] - self.landmarks[RIGHT_EYE]).tolist()
         column, row = float(left + right) / 2, float(top + bottom) / 2
         return Region(column, row, MARGIN * self.length, math.atan2(down, across))
@@ -100,7 +101,8 @@ def on_cold_nose(celsius: Array, sighting: ThermalFace) -> ThermalFace:
 
     def means(points: Array) -> Array:
         points = np.clip(points - 0.5, 0, np.subtract(image.shape[::-1], 1))
-        return np.array([cv2.getRectSubPix(image, size, point).mean() for point in points.tolist()])
+        squares = [cv2.getRectSubPix(image, size, point) for point in points.tolist()]
+        return np.asarray(np.reshape(squares, (len(points), -1)).mean(axis=1))
 
     beside = np.minimum(means(centres - 1.5 * axes[:, 0]), means(centres + 1.5 * axes[:, 0]))
     cold = beside - means(centres)

@@ -9,8 +9,8 @@ if TYPE_CHECKING:
     import av
 
 KEY_EVERY = 60  # Pictures. No more than these are decoded to reach any one.
-# By default x264 copies a block that has hardly changed, which would calm a still face's jitter.
-_KEEP_SMALL_CHANGES = "fast-pskip=0:dct-decimate=0"
+# By default x264 drops a block's small changes, which would calm the jitter of a still face.
+_KEEP_SMALL_CHANGES = "dct-decimate=0"
 
 
 class _PictureGroup:

@@ -25,6 +25,7 @@ with quiet_stderr():
 _STEP_S = 1 / 120
 # pybullet's motors close a tenth of the gap in each step, so they are aimed that far ahead.
 _LEAD_S = 9 * _STEP_S
+_STEPS_TO_REST = 60  # After its goals stop changing. Nothing moves the body from then on.
 _LINKS = ("Tibia", "Pelvis", "Hip", "torso", "Head")
 _LINKS_OF_ARMS = ("LBicep", "LForeArm", "l_wrist", "RBicep", "RForeArm", "r_wrist")
 
@@ -71,12 +72,14 @@ class QibulletBody:
 
     def _follow(self, clock: Clock, animation: Animation) -> Generator[simpy.Event, None, None]:
         sent: dict[str, float] = {}
+        unchanged = 0
         while self._client is not None:
             goals = animation.angles(clock.now + _LEAD_S)
             moved = [name for name, angle in goals.items() if sent.get(name) != angle]
-            self._robot.setAngles(moved, [goals[name] for name in moved], [1.0] * len(moved))
-            sent = goals
-            self._manager.stepSimulation(self._client)
+            sent, unchanged = goals, 0 if moved else unchanged + 1
+            if unchanged < _STEPS_TO_REST:
+                self._robot.setAngles(moved, [goals[name] for name in moved], [1.0] * len(moved))
+                self._manager.stepSimulation(self._client)
             yield clock.timeout(_STEP_S)
 
 

@@ -117,6 +117,7 @@ def _ceiling() -> _Side:
 
 
 @cache
+@cache
 def furniture() -> list[Mesh]:
     desk, *plants = (Pose((x, y, 0.0)) for x, y, _ in FURNITURE_SHADOWS)
     return [_desk().placed(desk), *(_plant().placed(place) for place in plants)]

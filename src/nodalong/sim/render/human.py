@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
+from numba import njit
 from scipy import sparse
 
 from nodalong.core.errors import unknown_name
@@ -15,9 +16,10 @@ from nodalong.sim.render.clothes import dressed
 from nodalong.sim.render.hair import hair, hair_color
 from nodalong.sim.render.mesh import Mesh, joined
 from nodalong.sim.render.physique import BodyPart, Physique
-from nodalong.sim.render.skinning import Armature, skinned
+from nodalong.sim.render.skinning import Armature, SkinWeights
 
-_BONES_PER_POINT = 3
+# Changes of position in metres, of the normal and of light that no picture would show.
+_UNSEEN = np.repeat([2e-6, 5e-4, 5e-4], [3, 3, 1])
 # What a smile at full strength adds. The asset's own keeps the lips shut, as a broad one does not.
 _PARTED_LIPS = {
     "mouthUpperUpLeft": 0.3,
@@ -34,26 +36,24 @@ class Human:
         base = physique.base
         parts = _parts(physique)
         sources = sparse.vstack([part.surface.sources for part in parts], format="csr")
-        # Points that face units move come first, so that a unit is one run of memory.
-        moved = abs(sources[:, base.unit_points]).sum(axis=1) > 0
-        order = np.argsort(~moved, kind="stable")
-        sources = sources[order]
-        self._mesh = mesh = _reordered(joined([part.mesh for part in parts]), order)
-        self._state = np.column_stack([mesh.points, mesh.normals, np.zeros(len(order), np.float32)])
+        self._skin = skin_weights = SkinWeights(sources @ base.weights)
+        sources = sources[skin_weights.order]
+        self._mesh = mesh = _reordered(joined([part.mesh for part in parts]), skin_weights.order)
+        added_light = np.zeros(len(mesh.points), np.float32)
+        self._state = np.column_stack([mesh.points, mesh.normals, added_light]).T.copy()
         self._steady_celsius, self._regions = skin.thermal_response(
             mesh.celsius, sources @ base.points
         )
 
-        face = sources[: moved.sum()][:, base.unit_points].astype(np.float32)
-        units = (face @ base.units.reshape(len(base.units), -1)).reshape(-1, *base.units.shape[1:])
+        face = sources[:, base.unit_points].astype(np.float32)
+        moved = np.flatnonzero(abs(face).sum(axis=1))
+        units = face[moved] @ base.units.reshape(len(base.units), -1)
+        units = units.reshape(-1, *base.units.shape[1:])
         units[..., 6] *= -skin.SHADE_PER_CREASE
-        self._units = dict(zip(base.unit_names, units.transpose(1, 0, 2).copy(), strict=True))
-
-        weights = sources @ base.weights
-        self._bones = np.argsort(-weights, axis=1)[:, :_BONES_PER_POINT].astype(np.uint8)
-        weights = np.take_along_axis(weights, self._bones, axis=1)
-        weights[weights < 0.01] = 0
-        self._weights = (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
+        self._units = {}
+        for name, unit in zip(base.unit_names, units.transpose(1, 0, 2), strict=True):
+            own = np.flatnonzero((abs(unit) > _UNSEEN).any(axis=1))  # A small part of the face.
+            self._units[name] = moved[own].astype(np.uint32), unit[own]
         self.rest_joints = physique.joints()
         self._armature = Armature(self.rest_joints)
 
@@ -63,18 +63,24 @@ class Human:
             if name not in self._units:
                 raise unknown_name("face unit", name, self._units)
             if amount:
-                state[: len(self._units[name])] += np.float32(amount) * self._units[name]
-        bones = self._armature.bones(posture)
-        points, normals, colors = skinned(
-            state, self._mesh.colors, bones, self._bones, self._weights
+                _add_unit(state, *self._units[name], np.float32(amount))
+        points, normals, colors = self._skin.posed(
+            state, self._mesh.colors, self._armature.bones(posture)
         )
-        celsius = self._steady_celsius + self._regions @ np.array(posture.temperatures, np.float32)
+        celsius = self._steady_celsius + np.array(posture.temperatures, np.float32) @ self._regions
         return replace(self._mesh, points=points, normals=normals, colors=colors, celsius=celsius)
 
 
 @lru_cache(maxsize=8)
 def human(build: Build) -> Human:
     return Human(build)
+
+
+@njit(cache=True)
+def _add_unit(state: Array, points: Array, changes: Array, amount: np.float32) -> None:
+    for i, point in enumerate(points):
+        for field in range(len(state)):
+            state[field, point] += amount * changes[i, field]
 
 
 def _with_parted_lips(units: Mapping[str, float]) -> Mapping[str, float]:

@@ -65,7 +65,7 @@ def joined(meshes: Sequence[Mesh]) -> Mesh:
 
 
 def unit(vectors: Array) -> Array:
-    return np.asarray(vectors / np.sqrt((vectors * vectors).sum(-1, keepdims=True) + 1e-30))
+    return np.asarray(vectors / np.sqrt(np.vecdot(vectors, vectors) + 1e-30)[..., None])
 
 
 def smoothstep(values: Array, start: ArrayLike, end: ArrayLike) -> Array:

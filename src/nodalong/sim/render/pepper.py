@@ -19,6 +19,12 @@ _ALONG_X = Pose(pitch=math.pi / 2)
 
 def pepper(links: Mapping[str, Pose], eyes: Point) -> Mesh:
     """`eyes` is their red, green and blue, from 0 to 1."""
+    return _assembled(tuple(links.items()), eyes)
+
+
+@lru_cache(maxsize=1)
+def _assembled(poses: tuple[tuple[str, Pose], ...], eyes: Point) -> Mesh:
+    links = dict(poses)
     parts = [shell.placed(links[link]) for link, shell in _shells().items()]
     return joined([*parts, _rings(*eyes).placed(links["Head"])])
 

@@ -51,7 +51,7 @@ def skin_field(physique: Physique, hair_color: Array) -> tuple[Array, Array]:
 
 
 def thermal_response(celsius: Array, chart: Array) -> tuple[Array, Array]:
-    """Each point's temperature, as a constant plus shares (points, 3) of the nose's and cheeks'.
+    """Each point's temperature, as a constant plus shares (3, points) of the nose's and cheeks'.
 
     `celsius` holds when the cheeks are at 34 °C. The rest of the skin follows them part of the way.
     """
@@ -59,7 +59,7 @@ def thermal_response(celsius: Array, chart: Array) -> tuple[Array, Array]:
     left, right = (_spot(chart, (0.132, y, 0.688), 0.044) * (1 - nose) for y in (0.047, -0.047))
     rest = 1 - nose - left - right
     follows = 0.35 * rest * smoothstep(celsius, 30, 33)
-    shares = np.column_stack([nose, left + follows, right + follows])
+    shares = np.array([nose, left + follows, right + follows])
     return (rest * celsius - 2 * 34 * follows).astype(np.float32), shares.astype(np.float32)
 
 

@@ -6,7 +6,7 @@ ends, and is too short for the compiler to vectorise. LLVM fits this to any proc
 
 from typing import Any
 
-from llvmlite import ir
+from llvmlite import ir  # type: ignore[import-untyped]
 from numba import types
 from numba.extending import intrinsic
 

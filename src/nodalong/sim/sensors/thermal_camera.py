@@ -65,4 +65,7 @@ class SimulatedThermalCamera(ClockedSensor):
         celsius: Array = cv2.GaussianBlur(self._scene.temperatures(camera, time), (3, 3), 0.6)
         celsius += self._noise.frame(celsius.shape)
         celsius += self._stripes + np.float32(self._calibration + self._drift)
-        return np.asarray(np.rint(celsius / STEP) * STEP)
+        celsius /= STEP
+        np.rint(celsius, out=celsius)
+        celsius *= STEP
+        return celsius
