@@ -22,7 +22,7 @@ from nodalong.files.sound import RATE
 from nodalong.perception.speech.live import SpeechDecoder, without_echo
 from nodalong.perception.speech.recogniser import load_speech_recogniser
 from nodalong.perception.speech.transcription import transcribed
-from nodalong.perception.speech.whisper import tidied
+from nodalong.perception.speech.whisper import text_of, tidied
 from nodalong.rigs.building import build
 from nodalong.rigs.rig_file import RigFile
 from nodalong.runtime.loop import run_trial
@@ -107,6 +107,11 @@ def test_a_damaged_model_and_a_missing_extra_are_named(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "ctranslate2", None)
     with pytest.raises(nodalong.NodalongError, match="speech extra"):
         load_speech_recogniser(str(tmp_path))
+
+
+def test_tokens_become_text_in_any_script():
+    assert text_of(["ĠGr", "Ã¼", "ÃŁ", "e", ",", "Ġ", "æĹ", "¥", "ĠÃŃ"]) == " Grüße, 日 í"
+    assert text_of(["æĹ"]) == "\ufffd"
 
 
 def test_silence_noise_and_music_give_no_words():

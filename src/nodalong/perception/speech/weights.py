@@ -64,7 +64,9 @@ def _convert(source: Path, target: Path) -> Path:
             shape["decoder_attention_heads"],
         )
         _WeightCopier(reader.load_file(source / ORIGINAL)).fill(model)
-        model.register_vocabulary(_vocabulary(tokenizer, shape["vocab_size"]))
+        tokens = vocabulary_of(tokenizer)
+        times = [f"<|{n * _TIME_STEP:.2f}|>" for n in range(shape["vocab_size"] - len(tokens))]
+        model.register_vocabulary(tokens + times)
         model.config.suppress_ids = decoding["suppress_tokens"]
         model.config.suppress_ids_begin = decoding["begin_suppress_tokens"]
         model.config.lang_ids = sorted(decoding.get("lang_to_id", {}).values())
@@ -78,11 +80,11 @@ def _convert(source: Path, target: Path) -> Path:
     return target
 
 
-def _vocabulary(tokenizer: dict[str, Any], size: int) -> list[str]:
+def vocabulary_of(tokenizer: dict[str, Any]) -> list[str]:
+    """The tokens of a `tokenizer.json`, in the order of their numbers."""
     tokens = {number: token for token, number in tokenizer["model"]["vocab"].items()}
     tokens |= {added["id"]: added["content"] for added in tokenizer["added_tokens"]}
-    times = (f"<|{step * _TIME_STEP:.2f}|>" for step in range(size - len(tokens)))
-    return [*(tokens[number] for number in range(len(tokens))), *times]
+    return [tokens[number] for number in range(len(tokens))]
 
 
 class _WeightCopier:

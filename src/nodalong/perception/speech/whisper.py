@@ -1,5 +1,6 @@
 """OpenAI's Whisper on CTranslate2, in 8 bits and on one thread."""
 
+import json
 import math
 import re
 from functools import cache
@@ -14,7 +15,7 @@ from nodalong.core.value import Array
 from nodalong.files.hub import speech_library
 from nodalong.files.output import hash_of
 from nodalong.files.sound import RATE
-from nodalong.perception.speech.weights import CONVERTED, TOKENIZER
+from nodalong.perception.speech.weights import CONVERTED, TOKENIZER, vocabulary_of
 
 _FRAME, _HOP = 400, 160
 # Whisper was trained on 30 s. Half of that is as accurate on one phrase, at a quarter of the cost.
@@ -26,27 +27,29 @@ _BRIEF_S, _NO_WORD = 1.4, 0.42  # A stricter one, since it takes a beep or a not
 _TOKENS, _TOKENS_A_SECOND = 12, 12
 _LOOP = re.compile(r"(\b[^\W\d].{0,80}?)(?:[\s,.!?]+\1\b){3,}|([^\W\d]{1,8}?)\2{7,}", re.IGNORECASE)
 _SOUND_EFFECT = re.compile(r"[\[(*♪][^\])*♪]*[\])*♪]")
+# A token is written with one letter for each byte. Unprintable bytes take the letters from 256 on.
+_UNPRINTABLE = dict(enumerate([*range(33), *range(127, 161), 173], start=256))
 
 
 class Whisper:
     """Recognises up to 15 s of speech. It tries harder only where its first reading is poor."""
 
     def __init__(self, folder: Path) -> None:
-        self._library, tokenizers = speech_library("ctranslate2"), speech_library("tokenizers")
+        self._library = speech_library("ctranslate2")
         try:
             self._model = self._library.models.Whisper(
                 str(folder), compute_type="int8", intra_threads=1
             )
-            self._tokenizer = tokenizers.Tokenizer.from_file(str(folder / TOKENIZER))
-        except Exception as error:  # The tokenizer raises nothing more exact.
+            self._tokens = vocabulary_of(json.loads((folder / TOKENIZER).read_bytes()))
+            self._first_special = self._tokens.index("<|endoftext|>")
+        except Exception as error:  # A damaged file can fail in many ways.
             raise InputError(f"{folder} holds no usable Whisper model ({error})") from error
-        self._first_special = self._tokenizer.token_to_id("<|endoftext|>")
         self.sha256 = hash_of(folder / CONVERTED)
 
     def knows(self, language: str) -> bool:
         if not self._model.is_multilingual:
             return language == "en"
-        return len(language) <= 3 and self._tokenizer.token_to_id(f"<|{language}|>") is not None
+        return len(language) <= 3 and f"<|{language}|>" in self._tokens
 
     def transcribe(self, samples: Array, language: str | None) -> tuple[str, float]:
         text, score = self._decode(samples, language, _WINDOW_S, beam=1)
@@ -74,12 +77,18 @@ class Whisper:
             return_scores=True,
             return_no_speech_prob=True,
         )
-        tokens = [token for token in found.sequences_ids[0] if token < self._first_special]
-        text = self._tokenizer.decode(tokens)
+        numbers = found.sequences_ids[0]
+        text = text_of([self._tokens[n] for n in numbers if n < self._first_special])
         brief = len(samples) < _BRIEF_S * RATE
         if found.no_speech_prob > (_NO_WORD if brief else _NO_SPEECH):
             return "", 0.0
         return text, found.scores[0]
+
+
+def text_of(tokens: list[str]) -> str:
+    """One character may be spread over several tokens."""
+    written = "".join(tokens).translate(_UNPRINTABLE)
+    return written.encode("latin-1", "replace").decode(errors="replace")
 
 
 def tidied(text: str) -> str:
