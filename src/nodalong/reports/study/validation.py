@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import partial
+from importlib import import_module
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -74,6 +75,7 @@ def read_and_validate(data: StudyData, jobs: int | None) -> list[Validation]:
     features = {path: row for path, (_, row) in zip(paths, read, strict=True)}
     rows = [features[path] for path in labelled]
     tasks = [(*each, [row[index] for row in rows]) for index, each in enumerate(methods)]
+    import_module("sklearn.tree")  # Most of a second, which each copied worker would repeat.
     return list(run_all(partial(_validate, dataset, study.spec.seed), tasks, jobs=jobs))
 
 
