@@ -78,6 +78,21 @@ def test_a_stale_action_is_refused_and_the_panel_refreshes(live, study):
     assert takes(study) == []
 
 
+def test_start_runs_a_studys_edited_dialog_or_shows_what_is_needed(live, study, served):
+    nodalong.enroll(study, {"hand": "left"}, consent=True)
+    page = live("P01")
+    expect(page.locator("#next")).to_contain_text("trial-01")
+    (study / "ready.yaml").write_text("steps: [{sya: New.}]")
+    press(page, "Start trial-01")
+    expect(page.locator("#toast")).to_contain_text("line 1")
+    (study / "ready.yaml").write_text("steps: [{end: edited}]")
+    press(page, "Start trial-01")
+    expect(page.locator("#last")).to_contain_text("edited")
+    (study / "ready.yaml").write_text("steps: [Newer.]")
+    press(page, "Start trial-02")
+    expect(page.get_by_label("Reason for the change")).to_be_visible()
+
+
 def test_typing_goes_on_after_a_line_is_sent(live, study, served):
     nodalong.enroll(study, {"hand": "left"}, consent=True)
     page = live("P01")

@@ -44,7 +44,9 @@ class VisitState:
 def version_of(study: Study, log: VisitLog) -> str:
     """It changes with whatever decides the next trial, so a page can be known to be out of date."""
     takes = [(take.file_name, take.kept) for take in log.takes]
-    design = study.design.study, study.design.dialogs, study.design.files
+    # No page shows the dialogs, so they matter only once a change to them needs a reason.
+    dialogs = study.design.dialogs if study.has_takes else None
+    design = study.design.study, dialogs, study.design.files
     return hashlib.sha256(msgspec.json.encode([takes, log.waived, design])).hexdigest()[:16]
 
 

@@ -46,7 +46,7 @@ async function send(form, submitter) {
   if (box && form.matches(".inline")) box.focus();
   const { go } = await beforeSending(form).then(() => ask(`/do/${action}`, {}, { method: "POST", body })).then((reply) => reply.json(), (error) => {
     if (box) box.value = `${typed} ${box.value}`.trim();
-    form.dispatchEvent(new Event("unsent"));
+    form.dispatchEvent(new CustomEvent("unsent", { detail: error }));
     throw error;
   });
   toast("");

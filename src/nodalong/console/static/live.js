@@ -27,10 +27,10 @@ async function saveDrafts() {
   }
 }
 
-async function loadPanel() {
+async function loadPanel({ keepOnError = false } = {}) {
   const turn = ++panelTurn, panel = byId("panel");
   const markup = await ask("/panel", { choose: query.get("choose") ?? "", participant: query.get("participant") ?? "" }).then((reply) => reply.text(), (error) => error);
-  if (turn !== panelTurn) return;
+  if (turn !== panelTurn || (keepOnError && markup instanceof Error)) return;
   if (markup instanceof Error) return panel.replaceChildren(Object.assign(element("p", markup.message), { className: "warning" }));
   const opened = [...panel.querySelectorAll("details[open] > summary")].map((each) => each.textContent);
   const playing = panel.querySelector("video, audio");
@@ -158,6 +158,8 @@ watching.told = async (now) => {
 
 document.addEventListener("done", ({ detail }) => ["inject", "play", "start"].includes(detail) || loadPanel());
 document.addEventListener("stale", loadPanel);
+// A refusal may point to a box that the panel does not have yet, as after a change of design.
+document.addEventListener("unsent", ({ target, detail }) => target.elements.version && !detail.questions?.length && loadPanel({ keepOnError: true }), true);
 document.addEventListener("screen", loadPanel);
 document.addEventListener("keydown", (event) => {
   if (event.repeat || event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input:not([type=checkbox]), select")) return;
