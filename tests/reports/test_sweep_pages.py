@@ -34,7 +34,10 @@ def test_a_failed_runs_page_says_why_and_how_to_repeat_it(out):
     assert "<h1>Failed" in page and "&lt;b&gt;never said" in page and "--seed 1</code>" in page
     assert "dropped frames (chance: 0.1) from 1.0 to 2.0 s" in page
     assert ">echo" not in page  # Only the stand-in plays that fault.
-    assert "nod at" in page and "Why the robot answered so" in page
+    assert "nod at" in page and "Why the robot said this" in page
+    # The scenario lists the later failure first.
+    early, late = map(float, re.findall(r"<b>At ([\d.]+) s:", page))
+    assert early < late and float(re.search(r'"opensAt": ?([\d.]+)', page)[1]) < early
 
 
 def test_a_scenario_from_a_recording_leaves_its_files_too(out, tmp_path):

@@ -122,6 +122,8 @@ def test_the_reasons_for_an_answer_leave_out_counting_and_repeats():
         ("Are you sad?", "Pardon?", "", "Please nod."),
         ("Please nod.", "", "yes", "I thought so."),
     ]
+    nods = [Meaning(at + 0.4, 1, "agree", at, 0.6, ("nod",)) for at in (1.2, 3.1, 7.5)]
+    assert [e.ignored for e in choices(steps + nods, speech)] == ["", "nod at 3.1 s", ""]
 
 
 @pytest.mark.parametrize("kept", [0.1, 0.4])

@@ -124,12 +124,12 @@ def _fault_span(fault: Fault) -> Span:
 
 
 def _write_run(run: RunVerdict) -> list[BranchChoice]:
-    failures = run.failed.failures if run.failed else []
+    failures = sorted(run.failed.failures if run.failed else [], key=lambda each: each.time_s)
     end = Recording(run.recording).summary.duration
     marks = [Span(f.time_s, f.time_s, f.expectation, "sensor", f.problem) for f in failures]
     faults = [replace(each, end=min(each.end, end)) for each in run.faults if each.start < end]
     lanes = [SpanLane("Failed", marks, brief=True), SpanLane("Faults", faults)]
     moment = max(failures[0].time_s - _LEAD_S, 0.0) if failures else None
     values = trial_values(run.recording, first_lanes=lanes, moment=moment)
-    write_page(run.page, "scenario_run.html", **values, run=run, faults=faults)
+    write_page(run.page, "scenario_run.html", **values, run=run, faults=faults, failures=failures)
     return list(values["choices"])

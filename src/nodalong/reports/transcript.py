@@ -130,7 +130,8 @@ class BranchChoice:
     """A branch that the dialog took, between the robot's lines `before` and `after` it.
 
     `branch` is empty where a step stayed where it was, as when it asks again. `heard` is what the
-    person said meanwhile, unless the reason quotes it.
+    person said meanwhile, unless the reason quotes it. `ignored` is each gesture that might have
+    been an answer, where the robot took none.
     """
 
     time: float
@@ -140,6 +141,7 @@ class BranchChoice:
     before: str
     after: str
     heard: str
+    ignored: str
 
 
 def choices(events: Sequence[object], speech: Sequence[Span]) -> list[BranchChoice]:
@@ -152,6 +154,7 @@ def choices(events: Sequence[object], speech: Sequence[Span]) -> list[BranchChoi
     spoken_lines = [line for line in speech if line.end > line.start]
     entered = {"", *(e.path for e in events if isinstance(e, Step) and not e.reason)}
     words = [event for event in events if isinstance(event, Heard) and event.words]
+    answers = [e for e in events if isinstance(e, Meaning) and e.kind in ("agree", "disagree")]
     found: list[BranchChoice] = []
     for step, until in zip(steps, [*(each.time for each in steps[1:]), math.inf], strict=False):
         last = next((line for line in reversed(spoken_lines) if line.start < step.time), None)
@@ -160,8 +163,16 @@ def choices(events: Sequence[object], speech: Sequence[Span]) -> list[BranchChoi
         before, heard = last.text if last else "", " ".join(w for w in said if w not in step.reason)
         after = " ".join([e.text for e in spoken_lines if step.time <= e.start < until][:2])
         branch = "" if step.path in entered else _branch(step)
-        found.append(BranchChoice(step.time, step.path, branch, step.reason, before, after, heard))
+        seen = (_seen(e) for e in answers if e.cues and since < e.time <= step.time)
+        ignored = ", ".join(seen) if step.reason.startswith("no answer") else ""
+        found.append(
+            BranchChoice(step.time, step.path, branch, step.reason, before, after, heard, ignored)
+        )
     return found
+
+
+def _seen(meaning: Meaning) -> str:
+    return f"{' and '.join(map(spoken, meaning.cues))} at {meaning.start:.1f} s"
 
 
 def _branch(step: Step) -> str:

@@ -62,7 +62,7 @@ def agreement(
     rows = {**result.labels, "all": result.overall}
     _print_table("label", keys, {name: [getattr(r, k) for k in keys] for name, r in rows.items()})
     kappas = _cell(result.event_kappa), _cell(result.event_kappa_linked)
-    typer.echo("Event kappa: {}, or {} over linked events alone".format(*kappas))
+    typer.echo("Event kappa: {}\nOver linked events alone: {}".format(*kappas))
     typer.echo(result.report)
 
 

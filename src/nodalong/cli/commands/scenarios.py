@@ -85,18 +85,19 @@ def _failures(result: "SweepResult") -> list[str]:
         if scenario.ok and scenario.failed:
             seeds = _listed([str(run.seed) for run in scenario.failed_runs])
             share = f"{100 * scenario.must_pass:g}%"
-            lines.append(f"{scenario.name} met its share of {share}, and failed on seeds {seeds}")
+            lines.append(f"{scenario.name} met its share of {share}, and failed on {seeds}")
             lines.append(f"  see one with: {scenario.failed_runs[0].repeat}\n")
             continue
         for run in scenario.failed_runs[:_FAILURES_SHOWN]:
             lines.append(f"FAILED {scenario.name}, seed {run.seed}: {run}\n")
         if rest := [str(run.seed) for run in scenario.failed_runs[_FAILURES_SHOWN:]]:
-            lines.append(f"{scenario.name} also failed on seeds {_listed(rest)}\n")
+            lines.append(f"{scenario.name} also failed on {_listed(rest)}\n")
     return lines
 
 
 def _listed(seeds: list[str]) -> str:
-    return ", ".join(seeds[:20]) + ("…" if seeds[20:] else "")
+    listed = ", ".join(seeds[:20]) + ("…" if seeds[20:] else "")
+    return f"seeds {listed}" if seeds[1:] else f"seed {listed}"
 
 
 def _summary(result: "SweepResult") -> list[str]:
