@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nodalong.core.errors import InputError
+from nodalong.core.errors import InputError, unknown_name
 from nodalong.files.yaml import Strict, load_yaml
 
 
@@ -73,6 +73,7 @@ BOMB = "a0: &a0 [x, x, x, x]\n" + "".join(
         (CLEAN.replace("look_away", "sad"), r"line 3: mood: should be 'happy' or 'look_away'"),
         (CLEAN.replace("0.5", ".nan"), "line 4: speed: should be a finite number"),
         (CLEAN.replace("0.5", "1,000"), "line 4: speed: should be a valid number"),
+        ("people: [{name: A, speed: [1, 2, 3]}]", "speed: should have at most 2 items, not 3"),
         (CLEAN.replace("name: Zoë", ""), "line 3: the key 'name' is missing"),
         (CLEAN + "people: []", "line 6: the key 'people' is given twice"),
         (CLEAN + "People: []", "line 6: the key 'people' is given twice"),
@@ -118,3 +119,7 @@ def test_any_text_is_read_or_refused(tmp_path_factory, pieces):
         assert isinstance(load_yaml(path, Party), Party)
     except InputError as error:
         assert str(path) in str(error)
+
+
+def test_an_unknown_name_with_no_valid_ones_offers_no_empty_list():
+    assert str(unknown_name("part", "x", [])).endswith("There are none to choose from.")

@@ -104,6 +104,11 @@ def test_a_failed_computation_is_not_the_robots_failure():
     assert [(row.tone, row.text) for row in transcript(events, [])] == [("compute", "draw failed")]
 
 
+def test_an_outcome_is_told_without_a_steps_path():
+    ends = Outcome(1, "declined", "reached main/2-ask/no/2-end"), Outcome(2, "stopped", "Ctrl-C")
+    assert [row.detail for row in transcript(ends, [])] == ["the dialog ended it", "Ctrl-C"]
+
+
 def test_the_reasons_for_an_answer_leave_out_counting_and_repeats():
     steps = [
         Step(1, "main/1-choose/sad", "emotion is 'sad'"),

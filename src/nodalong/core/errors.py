@@ -65,7 +65,8 @@ def unknown_name(kind: str, name: str, valid: Iterable[str]) -> InputError:
     choices = sorted(valid)
     nearest = get_close_matches(name, choices, n=1)
     hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
-    return InputError(f"unknown {kind} {name!r}.{hint} Choose from: {', '.join(choices)}")
+    listed = f"Choose from: {', '.join(choices)}" if choices else "There are none to choose from."
+    return InputError(f"unknown {kind} {name!r}.{hint} {listed}")
 
 
 def choice(kind: str, name: str, valid: Iterable[Name]) -> Name:

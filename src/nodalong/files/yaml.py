@@ -209,7 +209,8 @@ def _cause(problem: ErrorDetails) -> str:
     kind, given = problem["type"], problem["input"]
     if kind in ("value_error", "assertion_error"):
         return str(problem["ctx"]["error"])
-    message = problem["msg"].replace("Input should", "should")
+    # Pydantic begins with the name of a Python type, as in "Tuple should have at most 2 items".
+    message = re.sub(r"^\w+ (?=should)| after validation", "", problem["msg"])
     if kind in ("model_type", "dict_type", "model_attributes_type"):
         message = "should be keys with values"
     elif kind in ("tuple_type", "list_type"):

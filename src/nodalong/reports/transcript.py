@@ -208,7 +208,12 @@ def _lines(event: object, whose: Speakers) -> Iterator[TranscriptRow]:
         case SensorEnded():
             yield TranscriptRow(event.time, "sensor", f"{event.sensor} ended", event.failure)
         case Outcome():
-            yield TranscriptRow(event.time, "outcome", spoken(event.name), event.reason)
+            yield TranscriptRow(event.time, "outcome", spoken(event.name), why_it_ended(event))
+
+
+def why_it_ended(outcome: Outcome) -> str:
+    """Without the path of an `end` step, since the branches before it say how it was reached."""
+    return "the dialog ended it" if outcome.reason.startswith("reached ") else outcome.reason
 
 
 def _evidence(meaning: Meaning) -> str:

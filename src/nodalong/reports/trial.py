@@ -63,13 +63,13 @@ def trial_values(
     film = player.film(recording.items(PackedFrame), still) if filmed else None
     history, judged_by = EmotionHistory(trial.emotions), trial.judging_moment()
     given = (event for event in trial.events if isinstance(event, OperatorInput))
+    outcome = next((each for each in reversed(trial.events) if isinstance(each, Outcome)), None)
     return {
         "recording": recording,
         "interventions": sum(each.kind != "stop" for each in given),
         "steps": [event for event in trial.events if isinstance(event, Step)],
-        "outcome": next(
-            (each for each in reversed(trial.events) if isinstance(each, Outcome)), None
-        ),
+        "outcome": outcome,
+        "reason": transcript.why_it_ended(outcome) if outcome else "",
         "timeline": Timeline(trial.end, [*first_lanes, *trial.lanes(), *history.lanes(trial.end)]),
         "lines": transcript.transcript(trial.events, trial.speech + trial.gestures + trial.screen),
         "choices": trial.choices,
