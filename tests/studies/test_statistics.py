@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 import nodalong
 from nodalong.cli.main import app
 from nodalong.studies.statistics.anova import Moments, f_test, terms_of
-from nodalong.studies.statistics.apa import p_value
+from nodalong.studies.statistics.apa import in_words, p_value
 
 ODD = '=é "b" <i>\\'  # A level that is awkward in a spreadsheet, a page and a script.
 
@@ -150,6 +150,10 @@ def test_a_scale_is_keyed_and_gets_its_alpha(tmp_path):
     alpha = 1.5 * (1 - answers.var(axis=0).sum() / answers.sum(axis=1).var())
     assert found.reliability.alpha == pytest.approx(alpha)
     assert "Against the other items" in nodalong.stats(table, "s", items=[*"abc"]).reliability.note
+
+
+def test_a_unit_is_told_apart_from_its_measure():
+    assert list(map(in_words, ["distance_m", "nods_per_min"])) == ["distance (m)", "nods per min"]
 
 
 def test_an_effect_of_order_is_found(tmp_path):

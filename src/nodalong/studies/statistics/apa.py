@@ -1,5 +1,6 @@
 """Results as sentences in APA style. Symbols between `ITALIC` marks are set in italics."""
 
+import re
 from collections.abc import Iterator
 from math import floor, log10
 
@@ -17,8 +18,13 @@ def plain(sentence: str) -> str:
     return sentence.replace(ITALIC, "")
 
 
+def in_words(measure: str) -> str:
+    """A column's name for a sentence. A unit at its end goes in brackets."""
+    return re.sub(r"_(m|cm|mm|s|ms|deg)$", r" (\1)", measure).replace("_", " ")
+
+
 def sentences_of(found: Inference, sample: CellMeans) -> list[str]:
-    name = found.measure.replace("_", " ")
+    name = in_words(found.measure)
     if found.problem:
         return [f"No test of {name} was possible. {found.problem}"]
     return [
