@@ -76,6 +76,7 @@ def test_the_interval_resamples_people_not_examples():
 
     assert interval(lambda i: f"P{i // 50}") == pytest.approx((0, 1))
     assert interval(lambda i: f"P{i}") == pytest.approx((0.43, 0.57), abs=0.015)
+    assert interval(lambda i: f"P{i // 2 % 2}") is None  # Both score 50%, which is no certainty.
 
 
 def test_label_folders_say_that_people_are_unknown(lab, caplog):

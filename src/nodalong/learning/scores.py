@@ -20,7 +20,8 @@ class Scores(msgspec.Struct, frozen=True):
     Each example counts under its likeliest label, even if the recogniser said `unsure`. `confusion`
     has a row for each true label and a column for each answer, in the order of `labels`. Its last
     column counts examples with nothing to judge, which are misses. `interval` holds 95%, and is
-    None for one person. `definite` is the share not answered with `unsure`.
+    None for one person, or for people who all score the same, since resampling them says nothing.
+    `definite` is the share not answered with `unsure`.
     """
 
     uar: float
@@ -45,7 +46,7 @@ def score(examples: Sequence[Example], judgements: Sequence[Judgement | None]) -
     recalls = {label: right / total for label, right, total in by_label if total}
     return Scores(
         uar=sum(recalls.values()) / len(recalls),
-        interval=_interval(hits, totals) if len(counts) > 1 else None,
+        interval=_interval(hits, totals),
         accuracy=float(hits.sum() / totals.sum()),
         chance=1 / len(labels),
         definite=sum(j is not None and j.label != UNSURE for j in judgements) / len(examples),
@@ -55,7 +56,7 @@ def score(examples: Sequence[Example], judgements: Sequence[Judgement | None]) -
     )
 
 
-def _interval(hits: Array, totals: Array) -> tuple[float, float]:
+def _interval(hits: Array, totals: Array) -> tuple[float, float] | None:
     """The percentile bootstrap. Both arguments are (people, labels)."""
     rng = stream(0, "bootstrap")
     uars = []
@@ -64,4 +65,4 @@ def _interval(hits: Array, totals: Array) -> tuple[float, float]:
         right, total = drawn @ hits, drawn @ totals
         uars.append((right[total > 0] / total[total > 0]).mean())
     low, high = np.quantile(uars, (0.025, 0.975)).tolist()
-    return low, high
+    return (low, high) if high - low > 1e-9 else None

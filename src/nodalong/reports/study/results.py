@@ -153,9 +153,9 @@ class Results:
             return
         marks = {"chance": self.main.scores.chance} | self._data.study.spec.analysis.compare
         methods = [
-            IntervalEstimate(each.method, scores.uar, *scores.interval)
+            IntervalEstimate(each.method, scores.uar, *(scores.interval or (scores.uar,) * 2))
             for each in self.validations
-            if (scores := each.scores) and scores.interval
+            if (scores := each.scores)
         ]
         self.figures["methods"] = intervals(self._caption("UAR by method"), methods, marks)
         people = [
