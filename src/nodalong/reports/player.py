@@ -14,7 +14,7 @@ from nodalong.core.percepts import Face, Observation
 from nodalong.core.value import Array
 from nodalong.records.recording.header import SensorInfo
 from nodalong.records.recording.media import PackedFrame, to_jpeg, unpack
-from nodalong.records.recording.video import BT601, video_frame
+from nodalong.records.recording.video import BT601, to_rgb, to_yuv, video_frame
 from nodalong.reports.marks import Mark, marks_of, picture_of
 
 SCENE = "scene"
@@ -93,7 +93,7 @@ class Player:
             codec.width, codec.height, codec.pix_fmt, codec.colorspace = *size, "yuv420p", BT601
             for index, mosaic in enumerate(self._mosaics(frames, size)):
                 if index == still:
-                    poster = to_jpeg(mosaic, 80)
+                    poster = to_jpeg(to_rgb(mosaic), 80)
                 container.mux(stream.encode(video_frame(mosaic)))
             container.mux(stream.encode(None))
         return buffer.getvalue(), poster
@@ -109,7 +109,7 @@ class Player:
         return widest, top
 
     def _mosaics(self, frames: Iterable[PackedFrame], size: tuple[int, int]) -> Iterator[Array]:
-        mosaic = np.zeros((size[1], size[0], 3), np.uint8)
+        mosaic = to_yuv(np.zeros((size[1], size[0], 3), np.uint8))
         waiting: dict[str, PackedFrame] = {}
         frames = iter(frames)
         ahead = next(frames, None)
@@ -119,6 +119,24 @@ class Player:
             while waiting:
                 sensor, packed = waiting.popitem()
                 _, top, width, height = self._filmed[sensor].tile or (0, 0, 0, 0)
-                frame = unpack(msgspec.structs.replace(packed, depth=None))
-                mosaic[top : top + height, :width] = picture_of(frame, (width, height))
+                _paste(_tile(packed, (width, height)), mosaic, top)
             yield mosaic
+
+
+def _tile(packed: PackedFrame, size: tuple[int, int]) -> Array:
+    """Video of the right size needs no conversion to RGB and back."""
+    fits = (packed.camera.width, packed.camera.height) == size
+    if fits and packed.h264 and (yuv := packed.h264.picture()) is not None:
+        return yuv
+    return to_yuv(picture_of(unpack(msgspec.structs.replace(packed, depth=None)), size))
+
+
+def _paste(tile: Array, mosaic: Array, top: int) -> None:
+    for part, whole, row in zip(_planes(tile), _planes(mosaic), (top, top // 2), strict=True):
+        whole[..., row : row + part.shape[-2], : part.shape[-1]] = part
+
+
+def _planes(yuv: Array) -> tuple[Array, Array]:
+    """Views of the brightness, and of the two colour planes at half the size."""
+    height = len(yuv) * 2 // 3
+    return yuv[:height], yuv[height:].reshape(2, height // 2, -1)

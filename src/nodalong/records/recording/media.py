@@ -15,10 +15,10 @@ from nodalong.records.recording.planes import (
     index_heat,
     squeeze,
 )
-from nodalong.records.recording.video import VideoEncoder, VideoPacket
+from nodalong.records.recording.video import VideoEncoder, VideoPacket, to_rgb
 
 JPEG_QUALITY = 90  # At 80, head pitch at 3 m is a third noisier.
-QUANTISER = 18  # H.264's, at which a rendered face is as true to its pixels as in that JPEG.
+QUANTISER = 19  # H.264's, at which a rendered face's grey levels are as true as in that JPEG.
 _FULL_SCALE = 32768
 
 
@@ -116,7 +116,9 @@ def unpack(packed: PackedFrame) -> ColorFrame | ThermalFrame:
 def _color(packed: PackedFrame) -> Array:
     import cv2
 
-    color = packed.h264.picture() if packed.h264 else None
+    color = None
+    if packed.h264 and (yuv := packed.h264.picture()) is not None:
+        color = to_rgb(yuv)
     if packed.jpeg:
         color = cv2.imdecode(np.frombuffer(packed.jpeg, np.uint8), cv2.IMREAD_COLOR_RGB)
     if color is None:

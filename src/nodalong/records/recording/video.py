@@ -8,6 +8,7 @@ from nodalong.core.value import Array
 if TYPE_CHECKING:
     import av
 
+BT601 = 6  # FFmpeg's number for the matrix that OpenCV converts with.
 KEY_EVERY = 60  # Pictures. No more than these are decoded to reach any one.
 # By default x264 drops a block's small changes, which would calm the jitter of a still face.
 _KEEP_SMALL_CHANGES = "dct-decimate=0"
@@ -54,15 +55,13 @@ class VideoPacket:
             self._group.packets.append(self.data)
 
     def picture(self) -> Array | None:
-        """RGB, or None if it cannot be decoded."""
+        """In the form that `to_yuv` gives, or None if it cannot be decoded."""
         import av
-        import cv2
 
         try:
-            planes = self._group.decode(self._index).to_ndarray(format="yuv420p")
+            return self._group.decode(self._index).to_ndarray(format="yuv420p")
         except (av.FFmpegError, ValueError):
             return None
-        return cv2.cvtColor(planes, cv2.COLOR_YUV2RGB_I420)
 
 
 class VideoEncoder:
@@ -77,7 +76,7 @@ class VideoEncoder:
         height, width = color.shape[:2]
         if self._codec is None or (self._codec.width, self._codec.height) != (width, height):
             self._codec = self._open(width, height)
-        (encoded,) = self._codec.encode(video_frame(color))
+        (encoded,) = self._codec.encode(video_frame(to_yuv(color)))
         packet = VideoPacket(bytes(encoded), encoded.is_keyframe)
         packet.follow(self._last)
         self._last = packet
@@ -99,13 +98,20 @@ class VideoEncoder:
         return codec
 
 
-BT601 = 6  # FFmpeg's number for the matrix that OpenCV converts with.
-
-
-def video_frame(color: Array) -> "av.VideoFrame":
-    """An RGB picture as an encoder takes it. OpenCV converts in a tenth of FFmpeg's time."""
-    import av
+def to_yuv(color: Array) -> Array:
+    """An RGB picture's planes Y, U and V, end to end. OpenCV takes a tenth of FFmpeg's time."""
     import cv2
 
-    planes: Array = cv2.cvtColor(color, cv2.COLOR_RGB2YUV_I420)
-    return av.VideoFrame.from_numpy_buffer(planes, "yuv420p")
+    return cv2.cvtColor(color, cv2.COLOR_RGB2YUV_I420)
+
+
+def to_rgb(yuv: Array) -> Array:
+    import cv2
+
+    return cv2.cvtColor(yuv, cv2.COLOR_YUV2RGB_I420)
+
+
+def video_frame(yuv: Array) -> "av.VideoFrame":
+    import av
+
+    return av.VideoFrame.from_numpy_buffer(yuv, "yuv420p")

@@ -175,28 +175,21 @@ def _fill(
             across += int(np.rint(by_x)) << field * _BITS
             down += int(np.rint(by_y)) << field * _BITS
 
-        # An edge that runs down bounds a row on the left, and one that runs up on the right.
-        ab, bc, ca = _slope(bx, by), _slope(cx - bx, cy - by), _slope(cx, cy)
-        for row in range(first, last):
-            y = row - ay
-            on_ab, on_bc, on_ca = ab * y, bx + bc * (y - by), ca * y
-            low = max(on_ab if by > 0 else -1e9, on_bc if cy > by else -1e9)
-            high = min(on_ab if by < 0 else 1e9, on_bc if cy < by else 1e9)
-            column = min(max(math.ceil(ax + max(low, on_ca if cy < 0 else -1e9)), start), end)
-            stop = min(math.ceil(ax + min(high, on_ca if cy > 0 else 1e9)), end)
+        # A sample is inside if it is on the inner side of all three edges.
+        slopes = by, cy - by, -cy
+        for column in range(start, end, WIDTH):
+            x, y = column - ax, first - ay
+            ab, bc, ca = (
+                by * x - bx * y,
+                (cy - by) * (x - bx) - (cx - bx) * (y - by),
+                cx * y - cy * x,
+            )
             sample = origin + across * (column - start)
-            while True:
-                raise_run(samples, row * width + column, stop - column, sample, across)
-                column, sample = column + WIDTH, sample + WIDTH * across
-                if column >= stop:
-                    break
-            origin += down
+            for row in range(first, last):
+                at = row * width + column
+                raise_run(samples, at, end - column, sample, across, (ab, bc, ca), slopes)
+                sample, ab, bc, ca = sample + down, ab - bx, bc - (cx - bx), ca + cx
     return leftmost, rightmost
-
-
-@njit(cache=True, error_model="numpy")
-def _slope(run: float, rise: float) -> float:
-    return run / rise if rise else 0.0
 
 
 @njit(cache=True, fastmath=True, error_model="numpy")

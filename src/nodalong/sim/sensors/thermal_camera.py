@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 import cv2
 import numpy as np
+from numba import njit
 
 from nodalong.core.geometry import Camera
 from nodalong.core.samples import ThermalFrame
@@ -63,9 +64,15 @@ class SimulatedThermalCamera(ClockedSensor):
         if len(self._stripes) != camera.width:
             self._stripes = self._rng.normal(0, _FIXED_PATTERN, camera.width).astype(np.float32)
         celsius: Array = cv2.GaussianBlur(self._scene.temperatures(camera, time), (3, 3), 0.6)
-        celsius += self._noise.frame(celsius.shape)
-        celsius += self._stripes + np.float32(self._calibration + self._drift)
-        celsius /= STEP
-        np.rint(celsius, out=celsius)
-        celsius *= STEP
+        offsets = self._stripes + np.float32(self._calibration + self._drift)
+        _digitise(celsius, self._noise.frame(celsius.shape), offsets)
         return celsius
+
+
+@njit(cache=True, error_model="numpy")
+def _digitise(celsius: Array, noise: Array, offsets: Array) -> None:
+    """`offsets` has one for each column."""
+    step = np.float32(STEP)
+    for row in range(len(celsius)):
+        for i in range(len(offsets)):
+            celsius[row, i] = np.rint((celsius[row, i] + noise[row, i] + offsets[i]) / step) * step
