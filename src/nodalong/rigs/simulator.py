@@ -34,6 +34,7 @@ from nodalong.sim.sensors.placement import THERMAL_CAMERA
 
 if TYPE_CHECKING:
     from nodalong.sim.scene import Scene
+    from nodalong.sim.spectator import Spectator
 
 
 _KINECT = Camera.with_field_of_view(512, 424, math.radians(70), DEFAULT_KINECT_POSE)
@@ -138,7 +139,8 @@ class Simulator:
         return SimulatedFaceTemperatures(name, people, camera, rng)
 
     def witness(self) -> GroundTruth:
-        return _SimulatedTruth(self.people, self._scene, FramePacker(True, _OVERVIEW_QUANTISER))
+        spectator = _spectator(self._scene) if self._scene else None
+        return _SimulatedTruth(self.people, spectator, FramePacker(True, _OVERVIEW_QUANTISER))
 
 
 def _physical_body() -> PepperBody | None:
@@ -157,16 +159,23 @@ def _scene(
     return Scene(people, pepper, light=light)
 
 
+def _spectator(scene: "Scene") -> "Spectator":
+    from nodalong.sim.spectator import Spectator
+
+    return Spectator(scene)
+
+
 @dataclass(frozen=True)
 class _SimulatedTruth:
     people: Sequence[SimulatedPerson]
-    scene: "Scene | None"
+    spectator: "Spectator | None"
     film: FramePacker
 
     def at(self, tick: int, now: float) -> Iterator[Item]:
         yield from filter(None, (person.state(now) for person in self.people))
-        if self.scene and round(now * _OVERVIEW_RATE, 6).is_integer():
-            yield self.film.pack(self.scene.overview(now))
+        due = round(now * _OVERVIEW_RATE, 6).is_integer()
+        if due and self.spectator and (frame := self.spectator.look(now)):
+            yield self.film.pack(frame)
 
     def in_the_end(self, now: float) -> Iterator[Item]:
         for person in self.people:

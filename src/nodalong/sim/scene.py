@@ -74,11 +74,17 @@ class Scene:
         eye, target = (_CLOSE_SHOT + (_WIDE_SHOT - _CLOSE_SHOT) * wide).tolist()
         pose = Pose(tuple(eye), *bearing(eye, target))
         camera = Camera.with_field_of_view(*size, _OVERVIEW_LENS, pose)
-        robots = [pepper(self.robot.links(), self.robot.eyes())] if self.robot else []
-        color, _ = self._picture(camera, present, robots, coarseness=1)
+        color, _ = self._picture(camera, present, self._robots(), coarseness=1)
         if (light := self.light(time)) < 1:
             color = (color * np.float32(0.25 + 0.75 * light)).astype(np.uint8)  # Never black.
         return ColorFrame("scene", time, camera, color)
+
+    def movers(self, time: float) -> list[Mesh]:
+        """The people who are present, and the robot."""
+        return [*self._robots(), *(mesh for _, mesh in self._present(time))]
+
+    def _robots(self) -> list[Mesh]:
+        return [pepper(self.robot.links(), self.robot.eyes())] if self.robot else []
 
     def _present(self, time: float) -> list[tuple[Posture, Mesh]]:
         """The last answer is kept, since several cameras often look at the same moment."""

@@ -1,5 +1,6 @@
 """Arrays as a recording stores them, without loss."""
 
+import math
 from typing import NamedTuple
 
 import msgspec
@@ -10,6 +11,8 @@ from nodalong.core.errors import InputError
 from nodalong.core.value import Array
 
 PALETTE_SIZE = 256
+_SAMPLED_ROW = 16
+_BLOCK_ROWS = 20
 # Short repeats in sensor noise cost more than they save, so hardly any are looked for.
 _FOR_NOISE = zstandard.ZstdCompressionParameters.from_level(1, hash_log=6, min_match=7)
 
@@ -57,8 +60,13 @@ def index_heat(celsius: Array) -> IndexedImage | None:
 
     indices = cv2.convertScaleAbs(celsius, alpha=10, beta=-10 * float(low))
     palette = np.full(PALETTE_SIZE, np.inf, np.float32)
-    palette[indices.ravel().astype(np.intp)] = celsius.ravel()
-    exact = np.array_equal(cv2.LUT(indices, palette), celsius)
+    # A few rows give nearly all of the palette, and the pixels that it gets wrong give the rest.
+    palette[indices[::_SAMPLED_ROW]] = celsius[::_SAMPLED_ROW]
+    wrong = np.flatnonzero(cv2.LUT(indices, palette) != celsius)
+    places, values = indices.take(wrong), celsius.take(wrong)
+    free = np.isinf(palette[places]).all()
+    palette[places] = values
+    exact = free and np.array_equal(palette[places], values)
     return IndexedImage(celsius, indices, palette) if exact else None
 
 
@@ -84,5 +92,16 @@ def _expanded(plane: Plane) -> Array:
         return np.frombuffer(content, plane.dtype).reshape(plane.shape)
     import cv2
 
-    indices = np.frombuffer(content, np.uint8).reshape(plane.shape).cumsum(0, np.uint8)
+    indices = _summed_down(np.frombuffer(content, np.uint8).reshape(plane.shape))
     return cv2.LUT(indices, np.frombuffer(plane.palette, plane.dtype))
+
+
+def _summed_down(steps: Array) -> Array:
+    """As `cumsum(0)`, which walks each column in turn and takes four times as long."""
+    height, width = steps.shape
+    rows = math.gcd(height, _BLOCK_ROWS)
+    blocks = steps.reshape(-1, rows, width).copy()
+    for row in range(1, rows):
+        blocks[:, row] += blocks[:, row - 1]
+    blocks[1:] += blocks[:-1, -1].cumsum(0, np.uint8)[:, None]
+    return blocks.reshape(steps.shape)

@@ -109,16 +109,20 @@ def _cast(
 
 @njit(cache=True)
 def _paint(sides: Array, places: Array, texels: Array, layout: Array) -> Array:
-    color = np.empty_like(sides)
+    """The first loop has no branch, so that it waits for many texels from memory at once."""
+    color, starts = np.empty_like(sides), np.empty(sides.shape[1], np.int64)
     for row in range(len(sides)):
-        for i in range(sides.shape[1]):
+        for i in range(len(starts)):
             side, u, v = sides[row, i], places[0, row, i], places[1, row, i]
             width, height = layout[side, 1], layout[side, 2]
             at = layout[side, 0] + min(max(u >> 8, 0), width - 2)
-            at += min(max(v >> 8, 0), height - 2) * width
-            if _is_plain(texels, at):
-                color[row, i] = texels[np.uintp(at)]
+            starts[i] = at = at + min(max(v >> 8, 0), height - 2) * width
+            color[row, i] = texels[np.uintp(at)]
+        for i in range(len(starts)):
+            if color[row, i] >> 24:  # It is plain.
                 continue
+            at, width = starts[i], layout[sides[row, i], 1]
+            u, v = places[0, row, i], places[1, row, i]
             lower = _mix(_spread(texels[np.uintp(at)]), _spread(texels[np.uintp(at + 1)]), u & 255)
             at += width
             upper = _mix(_spread(texels[np.uintp(at)]), _spread(texels[np.uintp(at + 1)]), u & 255)
@@ -142,11 +146,6 @@ def _shade(color: Array, sides: Array, places: Array, patches: Array) -> None:
             if shade[i] > 0 and sides[row, i] == _FLOOR:
                 darker = int(_FINE * _SHADOW_DEPTH * shade[i] ** 2)
                 color[row, i] = _gather(_mix(_spread(color[row, i]), 0, darker))
-
-
-@njit(cache=True, inline="always")
-def _is_plain(texels: Array, at: int) -> bool:
-    return bool(texels[np.uintp(at)] >> 24)
 
 
 @njit(cache=True, inline="always")
