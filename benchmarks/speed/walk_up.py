@@ -35,9 +35,14 @@ def measure(bench: Bench) -> None:
     call = partial(nodalong.demo, bench.seed, out=bench.fresh())
     run, _ = bench.feature("`demo`", "One walk-up", arguments, call, cold=False)
     speed = run.result["duration_s"] / run.cpu
-    work = "The same as `demo`, with start-up, recording and report"
-    bench.target(work, "≥ 2× real time", f"{speed:.1f}×", speed >= 2)
+    work = "`demo`, in CPU time, with start-up, recording and report"
+    bench.target(work, "≥ 2.5× real time", f"{speed:.2f}×", speed >= 2.5)
     recording = Path(run.result["recording"])
+    megabytes = recording.stat().st_size / 1e6
+    followed = nodalong.replay(recording, perceive=True).identical
+    work = "Its recording, which `replay --perceive` must still follow"
+    measured = f"{megabytes:.0f} MB, {'followed' if followed else 'not followed'}"
+    bench.target(work, "≤ 50 MB", measured, megabytes <= 50 and followed)
     call = partial(nodalong.replay, recording, perceive=True)
     arguments = ["replay", recording, "--perceive"]
     bench.feature("`replay --perceive`", "That walk-up", arguments, call, cold=False)

@@ -89,7 +89,9 @@ def test_depth_and_temperature_are_lossless_and_colour_is_close():
     assert np.abs(back.color.astype(int) - color).max() <= 3
     np.testing.assert_array_equal(back.depth, depth, strict=True)
     tenths, holed = celsius.round(1), np.where(celsius > 36, np.nan, celsius)
-    for image in (celsius, tenths, tenths - 40, tenths * 3, holed):
+    nudged = tenths.copy()
+    nudged[1, 1] = tenths[0, 0] + 0.01
+    for image in (celsius, tenths, tenths - 40, tenths * 3, holed, nudged):
         heat = unpack(pack(ThermalFrame("heat", 0.5, CAMERA, image)))
         np.testing.assert_array_equal(heat.celsius, image, strict=True)
     assert len(pack(ThermalFrame("heat", 0.5, CAMERA, tenths)).celsius.zstd) < tenths.size

@@ -17,6 +17,7 @@ from nodalong.sim.render.human import human
 from nodalong.sim.scene import Poster, Scene
 from nodalong.sim.sensors.camera import SimulatedCamera
 from nodalong.sim.sensors.thermal_camera import SimulatedThermalCamera
+from nodalong.sim.spectator import Spectator
 
 HEAD = (1.0, 0.0, 1.6)
 CAMERA = Camera.with_field_of_view(320, 240, math.radians(40), Pose((0.0, 0.0, 1.6)))
@@ -159,6 +160,19 @@ def test_the_eyes_show_in_the_overview_and_the_robot_only_there():
     assert change[..., 2].min() < -150
     behind = Camera.with_field_of_view(64, 48, 1.0, Pose((-2.0, 0.0, 1.0)))
     assert np.array_equal(red.view(behind, 0)[0], Scene([Standing()]).view(behind, 0)[0])
+
+
+def test_the_spectator_takes_a_picture_once_small_moves_add_up_or_a_light_changes():
+    scene = Scene([Standing()], Robot((1, 1, 1)), light=lambda time: 1.0 if time < 5 else 0.5)
+    spectator, (x, y, z), taken = Spectator(scene), Standing().head, []
+    for time, metres in enumerate([0, 0, 0.002, 0.004, 0.004, 0.004]):
+        scene.figures = [Standing(head=(x + metres, y, z))]
+        taken.append(spectator.look(time) is not None)
+    assert taken == [True, False, False, True, False, True]
+    scene.robot = Robot((1, 0, 0))
+    assert spectator.look(6) and not spectator.look(7)
+    scene.figures = []
+    assert spectator.look(8)
 
 
 def test_builds_differ_in_girth():
