@@ -58,7 +58,7 @@ def index_heat(celsius: Array) -> IndexedImage | None:
         return None
     import cv2
 
-    indices = cv2.convertScaleAbs(celsius, alpha=10, beta=-10 * float(low))
+    indices: Array = cv2.convertScaleAbs(celsius, alpha=10, beta=-10 * float(low))
     palette = np.full(PALETTE_SIZE, np.inf, np.float32)
     # A few rows give nearly all of the palette, and the pixels that it gets wrong give the rest.
     palette[indices[::_SAMPLED_ROW]] = celsius[::_SAMPLED_ROW]
