@@ -35,3 +35,11 @@ def test_workers_end_when_their_parent_is_killed(workers):
         with suppress(ProcessLookupError):
             os.killpg(parent.pid, signal.SIGKILL)
         raise
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only there are workers copied")
+def test_nothing_that_a_sweep_or_a_report_imports_stops_the_command_from_copying_itself():
+    imports = "import nodalong.api.scenarios, nodalong.api.study, nodalong.reports.study.validation"
+    script = f"{imports}; from nodalong.runtime.forking import can_fork; print(can_fork())"
+    environment = os.environ | {"OPENCV_FOR_THREADS_NUM": "1"}  # As the command sets it.
+    assert subprocess.check_output([sys.executable, "-c", script], env=environment) == b"True\n"

@@ -20,13 +20,15 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 # These keep threads that Python does not know of.
-_THREADED = {"cv2", "torch", "onnxruntime", "ctranslate2", "ai_edge_litert", "qi", "pylsl", "zmq"}
+_THREADED = {"torch", "onnxruntime", "ctranslate2", "qi", "pylsl"}
 _work: Callable[[int], Any]  # In a worker, does the task with this number.
 
 
 def can_fork() -> bool:
     """A copy has none of the other threads, so there must be none."""
     alone = threading.active_count() == 1 and _THREADED.isdisjoint(sys.modules)
+    if cv2 := sys.modules.get("cv2"):
+        alone = alone and cv2.getNumThreads() == 1
     return sys.platform == "linux" and alone and not multiprocessing.current_process().daemon
 
 
