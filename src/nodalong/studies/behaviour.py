@@ -26,6 +26,7 @@ from nodalong.studies.stretches import Stretches, length, overlap, united, withi
 Measured: TypeAlias = dict[str, float | None]
 
 _NOT_TOGETHER = ("wait", "prompt", "walk", "leave")  # Phases in which nothing is measured.
+_HEAD = int(Joint.Head)  # NumPy is slow to index by an enumeration.
 # Guesses.
 _LONGEST_GAP_S = 0.5  # Between two sightings of a face that count as one stretch.
 _LEAST_SEEN_S = 1.0
@@ -131,11 +132,11 @@ class BehaviourLog:
 
     def _observe(self, observation: Observation) -> None:
         for percept in observation.percepts:
-            if isinstance(percept, Face):
+            if type(percept) is Face:
                 x, y, _ = percept.position
                 self._sightings.append(Sighting(percept.time, percept.person, x, y, True))
-            elif isinstance(percept, Body):
-                x, y, _ = percept.joints[Joint.Head].tolist()
+            elif type(percept) is Body:
+                x, y, _ = percept.joints[_HEAD].tolist()
                 if math.isfinite(x + y):
                     self._sightings.append(Sighting(percept.time, percept.person, x, y, False))
             elif isinstance(percept, VoiceActivity):

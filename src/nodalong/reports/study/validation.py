@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from functools import partial
 from importlib import import_module
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from nodalong.learning.registry import method_named
 from nodalong.learning.scores import Scores, score
 from nodalong.learning.sources.episodes import in_recorded
 from nodalong.learning.sources.study import RecordedTrial, dataset_of
+from nodalong.perception.emotion import Judgement
 from nodalong.records.recording.reader import Recording
 from nodalong.reports.study.readings import TrialReading, reading_of, whole_entries
 from nodalong.reports.study.tidy import StudyData
@@ -22,6 +23,7 @@ from nodalong.runtime.parallel import run_all
 from nodalong.studies.study import Study
 
 MAX_FOLDS = 32  # Leaving one out takes time in the square of the number of people.
+_SHARES = 4
 
 
 @dataclass(frozen=True)
@@ -74,9 +76,13 @@ def read_and_validate(data: StudyData, jobs: int | None) -> list[Validation]:
     data.keep_readings([reading for reading, _ in read])
     features = {path: row for path, (_, row) in zip(paths, read, strict=True)}
     rows = [features[path] for path in labelled]
-    tasks = [(*each, [row[index] for row in rows]) for index, each in enumerate(methods)]
+    measured = [(*each, [row[index] for row in rows]) for index, each in enumerate(methods)]
+    folds = folds_of(dataset.examples, MAX_FOLDS, study.spec.seed)
+    # Each method's folds are shared out, so that the slowest method does not keep the cores idle.
+    tasks = [(*each, folds[first::_SHARES]) for each in measured for first in range(_SHARES)]
     import_module("sklearn.tree")  # Most of a second, which each copied worker would repeat.
-    return list(run_all(partial(_validate, dataset, study.spec.seed), tasks, jobs=jobs))
+    judged = iter(list(run_all(partial(_judge, dataset, study.spec.seed), tasks, jobs=jobs)))
+    return [_scored(*each, dataset, len(folds), list(islice(judged, _SHARES))) for each in methods]
 
 
 def _measure(
@@ -96,21 +102,35 @@ def _measure(
     return found
 
 
-def _validate(dataset: Dataset, seed: int, task: tuple[Method, Options, list[Any]]) -> Validation:
-    method, options, features = task
+def _judge(
+    dataset: Dataset, seed: int, task: tuple[Method, Options, list[Any], list[list[int]]]
+) -> list[Judgement | None] | str:
+    """A judgement for each example in these folds, or else why there are none."""
+    method, options, features, folds = task
     if all(found is None for found in features):
-        return _unscored(method, options, f"no trial has {method.recogniser.modality} evidence")
-    folds = folds_of(dataset.examples, MAX_FOLDS, seed)
+        return f"no trial has {method.recogniser.modality} evidence"
     try:
-        judgements = Harness(method, options, dataset, seed, features).cross_validate(folds)
+        return Harness(method, options, dataset, seed, features).cross_validate(folds)
     except NodalongError as error:
-        return _unscored(method, options, str(error))
+        return str(error)
+
+
+def _scored(
+    method: Method,
+    options: Options,
+    dataset: Dataset,
+    folds: int,
+    shares: list[list[Judgement | None] | str],
+) -> Validation:
+    if why_not := next((share for share in shares if isinstance(share, str)), ""):
+        return _unscored(method, options, why_not)
+    judgements = [next(filter(None, each), None) for each in zip(*shares, strict=True)]
     hits = {
         example.name: bool(j and max(j.scores, key=j.scores.__getitem__) == example.label)
         for example, j in zip(dataset.examples, judgements, strict=True)
     }
     scores = score(dataset.examples, judgements)
-    return replace(_unscored(method, options, ""), scores=scores, hits=hits, folds=len(folds))
+    return replace(_unscored(method, options, ""), scores=scores, hits=hits, folds=folds)
 
 
 def _unscored(method: Method, options: Options, reason: str) -> Validation:
