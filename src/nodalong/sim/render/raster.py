@@ -13,12 +13,12 @@ from numba import njit
 
 from nodalong.core.geometry import Camera, Pose
 from nodalong.core.value import Array
-from nodalong.sim.render.vector import WIDTH, raise_run
 
 _NEAR = 0.08  # Metres. A triangle with a nearer corner is left out.
 _SAMPLES = 350_000  # About what one mesh may spend. Up to that, it gets 9 samples a pixel.
 _PLAIN = 5000  # A mesh with fewer triangles has no detail that needs more than 4.
 _BAND = 40_000  # Samples that are drawn at a time, so that they stay in the processor's cache.
+_RUN = 8  # Samples of a row that are drawn at a time. With a known limit, the loop is unrolled.
 _LEAST_AREA = np.float32(1e-3)
 _BITS = 15
 _DEPTH_SHIFT = 3 * _BITS
@@ -26,6 +26,8 @@ _DEPTH_STEPS = 250_000.0
 _DEPTH_MARGIN = 4000.0
 # Dropping four bits of each channel leaves room to add up a pixel's samples.
 _SUM_MASK = 0x7FF | 0x7FF << _BITS | 0x7FF << 2 * _BITS
+
+_Three = tuple[float, float, float]
 
 
 def draw(
@@ -102,7 +104,7 @@ def _draw(
     shown, tops, bottoms = _in_view(corners, triangles, height * fineness, columns)
     if not len(shown):
         return
-    memory = np.zeros(rows * fineness * columns + WIDTH, np.int64)
+    memory = np.zeros(rows * fineness * columns, np.int64)
     for row in range(0, height, rows):
         first, last = row * fineness, min(row + rows, height) * fineness
         samples = memory[: (last - first) * columns].reshape(-1, columns)
@@ -151,7 +153,7 @@ def _fill(
 ) -> tuple[int, int]:
     """Draw on a band that starts at row `top`. Returns the columns between which it drew."""
     height, width = samples.shape
-    leftmost, rightmost = width, 0
+    leftmost, rightmost, flat = width, 0, samples.reshape(-1)
     for t in chosen:
         a, b, c = triangles[t, 0], triangles[t, 1], triangles[t, 2]
         ax, ay = np.float64(corners[a, 0]), np.float64(corners[a, 1])
@@ -177,7 +179,7 @@ def _fill(
 
         # A sample is inside if it is on the inner side of all three edges.
         slopes = by, cy - by, -cy
-        for column in range(start, end, WIDTH):
+        for column in range(start, end, _RUN):
             x, y = column - ax, first - ay
             ab, bc, ca = (
                 by * x - bx * y,
@@ -187,9 +189,21 @@ def _fill(
             sample = origin + across * (column - start)
             for row in range(first, last):
                 at = row * width + column
-                raise_run(samples, at, end - column, sample, across, (ab, bc, ca), slopes)
+                _raise_run(flat, at, end - column, sample, across, (ab, bc, ca), slopes)
                 sample, ab, bc, ca = sample + down, ab - bx, bc - (cx - bx), ca + cx
     return leftmost, rightmost
+
+
+@njit(cache=True, fastmath=True, error_model="numpy")
+def _raise_run(
+    flat: Array, start: int, count: int, first: int, step: int, edges: _Three, slopes: _Three
+) -> None:
+    """Keep the nearer of the old and new samples, where none of the three edges is negative."""
+    for i in range(min(count, _RUN)):
+        inside = edges[0] >= -i * slopes[0]
+        inside &= (edges[1] >= -i * slopes[1]) & (edges[2] >= -i * slopes[2])
+        at = np.uintp(start + i)
+        flat[at] = max(flat[at], (first + i * step) * inside)
 
 
 @njit(cache=True, fastmath=True, error_model="numpy")
