@@ -22,7 +22,7 @@ def test_a_recording_whose_decisions_were_altered_fails_and_says_where(recording
     done = cli("replay", "altered.mcap")
     assert done.returncode == 1
     assert f"differs at {nod.time:.2f} s" in done.stdout
-    assert f"recorded: Cue (person {nod.person}, kind 'shake', start " in done.stdout
+    assert "recorded: Cue (kind 'shake')\n  replayed: Cue (kind 'nod')" in done.stdout
 
 
 def test_a_higher_threshold_shows_the_nod_missed_and_the_question_put_again(recording, tmp_path):

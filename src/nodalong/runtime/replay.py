@@ -27,7 +27,7 @@ from nodalong.core.rig import Robot
 from nodalong.core.threads import one_opencv_thread
 from nodalong.perception.pipeline import Perception
 from nodalong.records.recording.media import MEDIA, PackedFrame, PackedSound, unpack, unpack_sound
-from nodalong.records.recording.messages import Item
+from nodalong.records.recording.messages import Item, as_recorded
 from nodalong.records.recording.reader import Recording
 from nodalong.runtime.engine import Engine
 from nodalong.runtime.loop import Watcher
@@ -37,6 +37,7 @@ from nodalong.runtime.transcript import Transcript
 _Media: TypeAlias = dict[tuple[str, float], PackedFrame | PackedSound]  # By sensor and time.
 
 _DIGITS = 6  # Another machine's arithmetic may differ beyond this.
+_VALUES_TOLD = 4
 
 
 class ReplayRobot:
@@ -95,8 +96,11 @@ class Difference(msgspec.Struct, frozen=True):
     replayed: Decision | None
 
     def __str__(self) -> str:
-        both = f"  recorded: {_told(self.recorded)}\n  replayed: {_told(self.replayed)}"
-        return f"The replay first differs at {self.time_s:.2f} s.\n{both}"
+        return (
+            f"The replay first differs at {self.time_s:.2f} s.\n"
+            f"  recorded: {_told(self.recorded, self.replayed)}\n"
+            f"  replayed: {_told(self.replayed, self.recorded)}"
+        )
 
 
 @dataclass
@@ -212,14 +216,21 @@ def _rounded(value: Any) -> Any:
     return value
 
 
-def _told(value: object) -> str:
-    """A decision without its time and its empty fields."""
-    if isinstance(value, msgspec.Struct):
-        fields = msgspec.structs.asdict(value).items()
-        parts = (f"{k} {_told(v)}" for k, v in fields if k != "time" and v not in (None, "", ()))
-        return f"{type(value).__name__} ({', '.join(parts)})"
-    if isinstance(value, tuple):
-        return f"[{', '.join(map(_told, value))}]"
-    if isinstance(value, float):
-        return str(round(value, _DIGITS))
-    return "nothing" if value is None else repr(value)
+def _told(decision: Decision | None, other: Decision | None) -> str:
+    """What kind of decision it is, and the first few values in which the other differs."""
+    if decision is None:
+        return "nothing"
+    own, others = (dict(_values(as_recorded(each))) for each in (decision, other))
+    what = own.pop("action.type", None) or own["type"]
+    differing = [key for key in own if own[key] != others.get(key) and key not in ("type", "time")]
+    named = [key for key in own if key.removeprefix("action.") in ("kind", "name", "text", "path")]
+    keys = dict.fromkeys([*named, *differing[:_VALUES_TOLD]])
+    return f"{what} ({', '.join(f'{key} {own[key]!r}' for key in keys)})"
+
+
+def _values(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:
+    if isinstance(value, dict | list | tuple):
+        for key, part in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _values(part, f"{path}.{key}" if path else str(key))
+    else:
+        yield path, round(value, _DIGITS) if isinstance(value, float) else value
