@@ -107,6 +107,13 @@ def test_a_failed_computation_is_not_the_robots_failure():
 def test_an_outcome_is_told_without_a_steps_path():
     ends = Outcome(1, "declined", "reached main/2-ask/no/2-end"), Outcome(2, "stopped", "Ctrl-C")
     assert [row.detail for row in transcript(ends, [])] == ["the dialog ended it", "Ctrl-C"]
+    told = Transcript()
+    for end in ends:
+        told(0, end)
+    assert [line.text for line in told.lines] == [
+        "declined: the dialog ended it",
+        "stopped: Ctrl-C",
+    ]
 
 
 def test_the_reasons_for_an_answer_leave_out_counting_and_repeats():

@@ -21,6 +21,7 @@ from nodalong.records.study.folder import STUDY_FILE, StudyFolder, is_study
 from nodalong.rigs.participant import conversing
 from nodalong.rigs.rig_file import Fidelity, RigFile, World, rig_from
 from nodalong.runtime.loop import run_trial
+from nodalong.runtime.transcript import why_it_ended
 from nodalong.studies.visit import Visit
 
 
@@ -200,7 +201,7 @@ class Desk:
         def work(session: Session) -> tuple[Path, str]:
             setup = arrangement.open(self.options.keep_media, paced=not rig.has_simulated_sensors)
             outcome = run_trial(setup, plan, recording, [session.watcher(lambda: setup)])
-            words = outcome.name.replace("_", " "), outcome.reason
+            words = outcome.name.replace("_", " "), why_it_ended(outcome)
             return recording, ": ".join(filter(None, words))
 
         self._runs += 1

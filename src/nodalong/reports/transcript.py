@@ -15,6 +15,7 @@ from nodalong.core.percepts import EmotionScores, Heard
 from nodalong.core.truth import TrueAct
 from nodalong.reports.charts import Span, SpanLane
 from nodalong.reports.lanes import spoken
+from nodalong.runtime.transcript import why_it_ended
 
 Speakers = dict[tuple[float, float | None], int]
 # The reasons that `repeat` and `each` give, and the one that `choose` gives.
@@ -209,11 +210,6 @@ def _lines(event: object, whose: Speakers) -> Iterator[TranscriptRow]:
             yield TranscriptRow(event.time, "sensor", f"{event.sensor} ended", event.failure)
         case Outcome():
             yield TranscriptRow(event.time, "outcome", spoken(event.name), why_it_ended(event))
-
-
-def why_it_ended(outcome: Outcome) -> str:
-    """Without the path of an `end` step, since the branches before it say how it was reached."""
-    return "the dialog ended it" if outcome.reason.startswith("reached ") else outcome.reason
 
 
 def _evidence(meaning: Meaning) -> str:

@@ -29,6 +29,7 @@ from nodalong.reports.emotions import EmotionHistory
 from nodalong.reports.lanes import PersonSeries, cue_lane, distance_lane, track_lanes
 from nodalong.reports.page import rendered, write_page
 from nodalong.reports.player import HOLD_SECONDS, Player
+from nodalong.runtime.transcript import why_it_ended
 from nodalong.runtime.whole_cues import whole_cues
 
 MAX_PEOPLE_AT_ONCE = 3  # Who get lanes of their own. The player shows everybody.
@@ -69,7 +70,7 @@ def trial_values(
         "interventions": sum(each.kind != "stop" for each in given),
         "steps": [event for event in trial.events if isinstance(event, Step)],
         "outcome": outcome,
-        "reason": transcript.why_it_ended(outcome) if outcome else "",
+        "reason": why_it_ended(outcome) if outcome else "",
         "timeline": Timeline(trial.end, [*first_lanes, *trial.lanes(), *history.lanes(trial.end)]),
         "lines": transcript.transcript(trial.events, trial.speech + trial.gestures + trial.screen),
         "choices": trial.choices,

@@ -41,6 +41,11 @@ class SeenCue(msgspec.Struct, frozen=True):
     confidence: float
 
 
+def why_it_ended(outcome: Outcome) -> str:
+    """Without the path of an `end` step, since what was said before shows how it was reached."""
+    return "the dialog ended it" if outcome.reason.startswith("reached ") else outcome.reason
+
+
 class Transcript:
     """A watcher of the loop. `show` is given each line as it happens."""
 
@@ -113,7 +118,8 @@ class Transcript:
             case Outcome():
                 for utterance in self._speaking.values():
                     utterance.end_s, utterance.cut_off = item.time, True
-                self._add(item.time, "outcome", ": ".join(filter(None, (item.name, item.reason))))
+                words = item.name, why_it_ended(item)
+                self._add(item.time, "outcome", ": ".join(filter(None, words)))
 
     def _perceive(self, percept: Heard | EmotionScores) -> None:
         if isinstance(percept, Heard):

@@ -66,7 +66,7 @@ function drawViews(glance) {
     else if (sketched.length) ({ camera: sketchHeads, depth: sketchBodies, thermal: sketchTemperatures })[view.kind](pen, sketched);
     else {
       Object.assign(pen, { fillStyle: "#6d7a8d", textAlign: "center", font: "12px system-ui, sans-serif" });
-      pen.fillText(glance ? "Nobody measured" : "Shown during a trial", pen.canvas.clientWidth / 2, pen.canvas.clientHeight / 2 + 8);
+      pen.fillText(!glance ? "Shown during a trial" : view.sensor ? "Nobody in view" : "No readings", pen.canvas.clientWidth / 2, pen.canvas.clientHeight / 2 + 8);
     }
     const state = glance?.health.find((each) => each.sensor === view.sensor)?.state ?? "working";
     view.figure.classList.toggle("failing", state !== "working");
