@@ -48,11 +48,10 @@ def rendered(person):
 
 
 def profile(faces):
-    """Each label's mean intensities, (labels, units)."""
-    read = np.array(
-        [list(faces_in(still(c), cropped=True)[0].action_units.values()) for c, _ in faces]
-    )
-    labels = np.array([label for _, label in faces])
+    """Each label's mean intensities, (labels, units). A face that seems masked has none."""
+    seen = [(faces_in(still(c), cropped=True)[0].action_units, label) for c, label in faces]
+    read = np.array([list(units.values()) for units, _ in seen if units])
+    labels = np.array([label for units, label in seen if units])
     return np.array([read[labels == label].mean(0) for label in LABELS])
 
 

@@ -24,9 +24,8 @@ from nodalong.learning.harness import Harness
 from nodalong.learning.registry import method_named
 from nodalong.learning.scores import score
 from nodalong.perception.emotion import DEFAULT_GAIT
-from nodalong.perception.gait.default import WalkFeatures
 from nodalong.records.readers import ReadOptions, read_file
-from training.gait import cross_validate, held_out, likeliest, read_clips
+from training.gait import cross_validate, held_out, judged, likeliest, read_clips
 from training.walks import read_walks
 
 
@@ -35,8 +34,8 @@ def default_method(data: Path) -> None:
     for name, value in cross_validate(clips).items():
         print(f"  {name}: {value:.1%}")
     recognisers, acted = held_out(clips, 0), [clip for clip in clips if clip.acted]
-    judged = [recognisers[clip.walker].decide(WalkFeatures(clip.features)) for clip in acted]
-    first = score([Example("", clip.label, clip.walker, Episode) for clip in acted], judged)
+    answers = [judged(recognisers[clip.walker], clip.features) for clip in acted]
+    first = score([Example("", clip.label, clip.walker, Episode) for clip in acted], answers)
     print("  first split: interval {:.0%} to {:.0%},".format(*first.interval), first.recalls)
 
 

@@ -5,6 +5,7 @@ The folder holds gait-egait and kinect2-gist, as docs/evidence/gait.md describes
 
 import sys
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -33,7 +34,8 @@ FOLDS, REPEATS, KINECT_RUNS = 8, 20, 4
 class Clip:
     """A walk that nobody acted is taken to be neutral. `kinect` is for scoring, never fitted.
 
-    Clips of one `sitting` are of one walker and sensor, so one can be another's baseline.
+    Clips of one `sitting` are of one walker and sensor, so one can be another's baseline. A walk
+    that is taken for a run has no `features`. It is not fitted, and is a miss.
     """
 
     walker: str
@@ -41,7 +43,7 @@ class Clip:
     skeleton: str
     label: str
     acted: bool
-    features: Array
+    features: Array | None
     kinect: list[Array | None]
 
 
@@ -64,6 +66,7 @@ def read_clips(data: Path) -> list[Clip]:
 
 
 def fit(clips: list[Clip], scores: dict[str, float] | None = None) -> ModelFile:
+    clips = [clip for clip in clips if clip.features is not None]
     people = [clip.sitting for clip in clips]
     targets = [WALK_UP_EMOTIONS.index(clip.label) for clip in clips]
     features = [WalkFeatures(clip.features) for clip in clips]
@@ -96,6 +99,12 @@ def likeliest(judgement: Judgement | None) -> str | None:
     return judgement and max(judgement.scores, key=judgement.scores.get)
 
 
+def judged(
+    recogniser: StrideRecogniser, walk: Array | None, baseline: Array | None = None
+) -> Judgement | None:
+    return None if walk is None else recogniser.decide(WalkFeatures(walk, baseline))
+
+
 def cross_validate(clips: list[Clip], repeats: int = REPEATS) -> dict[str, float]:
     """Shares of clips, over repeated splits. Acted labels are balanced, so accuracy is UAR."""
     neutral = {c.sitting: c.features for c in clips if c.label == "neutral"}
@@ -107,27 +116,26 @@ def cross_validate(clips: list[Clip], repeats: int = REPEATS) -> dict[str, float
     for repeat in range(repeats):
         recognisers = held_out(clips, repeat)
         for clip in clips:
-            decide = recognisers[clip.walker].decide
-            alone = decide(WalkFeatures(clip.features))
-            against = decide(WalkFeatures(clip.features, neutral[clip.sitting]))
+            judge = partial(judged, recognisers[clip.walker])
+            alone, against = judge(clip.features), judge(clip.features, neutral[clip.sitting])
+            answer, with_baseline = alone and alone.label, against and against.label
             if clip.skeleton == "kinect" and clip.features is not neutral[clip.sitting]:
-                tally("kinect_false_alarms", alone.label in WALK_UP_EMOTIONS[1:])
-                tally("kinect_false_alarms_with_baseline", against.label in WALK_UP_EMOTIONS[1:])
+                tally("kinect_false_alarms", answer in WALK_UP_EMOTIONS[1:])
+                tally("kinect_false_alarms_with_baseline", with_baseline in WALK_UP_EMOTIONS[1:])
                 tally("kinect_recall_with_baseline", likeliest(against) == "neutral")
             if not clip.acted:
                 continue
             tally("uar", likeliest(alone) == clip.label)
             tally(f"uar_{clip.skeleton}", likeliest(alone) == clip.label)
-            if alone.label in WALK_UP_EMOTIONS:
-                tally("accuracy_when_definite", alone.label == clip.label)
+            if answer in WALK_UP_EMOTIONS:
+                tally("accuracy_when_definite", answer == clip.label)
             for seen in clip.kinect:
-                noisy = None if seen is None else decide(WalkFeatures(seen))
-                tally("uar_through_simulated_kinect", likeliest(noisy) == clip.label)
+                tally("uar_through_simulated_kinect", likeliest(judge(seen)) == clip.label)
             if clip.label != "neutral":
-                tally("emotional_definite", alone.label in WALK_UP_EMOTIONS)
-                tally("emotional_called_emotional", alone.label in WALK_UP_EMOTIONS[1:])
+                tally("emotional_definite", answer in WALK_UP_EMOTIONS)
+                tally("emotional_called_emotional", answer in WALK_UP_EMOTIONS[1:])
                 tally("uar_with_baseline", likeliest(against) == clip.label)
-                best = max(WALK_UP_EMOTIONS[1:], key=against.scores.get)
+                best = against and max(WALK_UP_EMOTIONS[1:], key=against.scores.get)
                 tally("uar_with_baseline_among_three", best == clip.label)
     return {name: round(float(np.mean(tallies[name])), 3) for name in sorted(tallies)}
 

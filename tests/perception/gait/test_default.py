@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -7,8 +8,11 @@ import pytest
 from nodalong import Episode, default_gait
 from nodalong.core.geometry import rotation_from
 from nodalong.core.skeleton import Joint, Motion
+from nodalong.learning.sources.loading import load_dataset
+from nodalong.perception.gait.features import walk_features
 from nodalong.perception.gait.stride import SIGNALS, find_strides
 from tests.perception.gait.walker import STYLES, held, one_after_another, walk
+from training.gait import Clip, cross_validate
 
 
 def judge(motion, baseline=None):
@@ -180,3 +184,14 @@ def test_a_run_gets_no_judgement(how):
 @pytest.mark.parametrize("how", [{"period": 0.8}, {"elbows": 1.7}, {"knees": 0.9}])
 def test_a_walk_that_is_only_quick_or_bent_is_still_judged(how):
     assert judge(walk(**how))
+
+
+def test_the_training_script_counts_a_walk_with_no_features_as_a_miss():
+    clips = [
+        Clip(each.group, each.group, "bml", each.label, True, features, [])
+        for each in load_dataset("simulated:16x4", None, 0).examples
+        for features in [walk_features(each.load().motion)]
+    ]
+    unread = [replace(clips[1], features=None)] * len(clips)
+    whole, halved = (cross_validate(each, 1)["uar"] for each in (clips, clips + unread))
+    assert whole > 0.3 and halved == pytest.approx(whole / 2, abs=0.001)
