@@ -26,3 +26,5 @@ def measure(bench: Bench) -> None:
     bench.feature("`schema`", "", ["schema"], nodalong.schema)
     bench.feature("`methods`", "", ["methods"], nodalong.methods)
     bench.feature("`new`", "", ["new", bench.fresh()], lambda: nodalong.new(bench.fresh()))
+    call = partial(nodalong.doctor, out=bench.fresh())
+    bench.feature("`doctor`", "No rig", ["doctor", "--out", bench.fresh()], call)

@@ -2,6 +2,7 @@
 
 from functools import partial
 from itertools import product
+from pathlib import Path
 
 import nodalong
 from benchmarks.speed.bench import LARGER, Bench
@@ -20,6 +21,21 @@ def stats(bench: Bench, people: int) -> float:
     call = partial(nodalong.stats, path, "y", between="group", within=["gaze", "voice"])
     arguments = ["stats", path, "--measure", "y", *factors]
     return bench.feature("`stats`", f"{len(rows):,} rows", arguments, call).python
+
+
+def survey(bench: Bench, study: Path) -> None:
+    """New answers about every trial, in place of the rehearsal's own."""
+    trials = [
+        (p.id, t.slot.number) for p, log in nodalong.open_study(study).visits() for t in log.trials
+    ]
+    tables = [bench.fresh(".csv") for _ in range(2)]
+    for answer, table in enumerate(tables, 1):
+        write_table(table, ["participant", "trial", "fun"], [(*each, answer) for each in trials])
+    arguments = ["study", "import", study, tables[0], "--replace"]
+    call = partial(nodalong.import_answers, study, tables[1], replace=True)
+    bench.feature(
+        "`study import`", f"Answers about {len(trials)} trials", arguments, call, cold=False
+    )
 
 
 def measure(bench: Bench) -> None:
@@ -43,3 +59,4 @@ def measure(bench: Bench) -> None:
     share = report.command.cpu / timed.command.cpu
     work = "`study report` on the conversation template, against rehearsing it"
     bench.target(work, "≤ 0.3× the time", f"{share:.2f}×", share <= 0.3)
+    survey(bench, done)

@@ -46,3 +46,10 @@ def measure(bench: Bench) -> None:
     call = partial(nodalong.replay, recording, perceive=True)
     arguments = ["replay", recording, "--perceive"]
     bench.feature("`replay --perceive`", "That walk-up", arguments, call, cold=False)
+    arguments = ["export", recording, "--out", bench.fresh(".mcap")]
+    call = partial(nodalong.export_recording, recording, bench.fresh(".mcap"))
+    bench.feature("`export`", "That walk-up", arguments, call, cold=False)
+    rig = bench.fresh(".yaml")
+    rig.write_text("sensors: {camera: simulated-camera, kinect: simulated-kinect}")
+    arguments, call = ["calibrate", "kinect", "--rig", rig], partial(nodalong.calibrate_kinect, rig)
+    bench.feature("`calibrate kinect`", "One walk of 10 s", arguments, call, cold=False)
