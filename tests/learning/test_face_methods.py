@@ -196,3 +196,10 @@ def test_compare_refuses_what_no_method_knows(tmp_path):
         nodalong.compare(tmp_path, ["gait-svm"])
     with pytest.raises(InputError, match="unknown option 'grid'"):
         nodalong.compare(tmp_path, ["icv-svm"], options={"grid": 2})
+
+
+def test_simulated_walkers_have_no_face_and_cropping_is_not_suggested():
+    with pytest.raises(InputError, match=r"shows no face$"):
+        nodalong.compare("simulated:2x4")
+    with pytest.raises(InputError, match=r"no face evidence in any example$"):
+        nodalong.evaluate("default-face", "simulated:2x4")

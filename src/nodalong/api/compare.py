@@ -10,6 +10,7 @@ from typing import Any, Literal
 import msgspec
 
 from nodalong.core.errors import InputError, choice
+from nodalong.core.threads import one_blas_thread, one_opencv_thread
 from nodalong.learning.dataset import Dataset, Example, label_of, labelled
 from nodalong.learning.faces.icv import PUBLISHED
 from nodalong.learning.faces.methods import METHODS
@@ -55,6 +56,8 @@ class Comparison(msgspec.Struct, frozen=True):
     published: dict[str, float] | None
 
 
+@one_blas_thread()
+@one_opencv_thread()
 def compare(
     data: str | Path,
     methods: Sequence[str] = (),
@@ -136,7 +139,8 @@ def _measured(
         for name, method in methods.items():
             features[name].append(method.recogniser.measure(episode, settings[name]))
     if not samples:
-        raise InputError(f"{dataset.name} shows no face. If each image is one, give --cropped")
+        hint = ". If each image is one, give --cropped" * dataset.real_people
+        raise InputError(f"{dataset.name} shows no face{hint}")
     if missing:
         log.warning(
             "No face in %d of %d examples, which are misses", missing, len(dataset.examples)

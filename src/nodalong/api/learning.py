@@ -10,6 +10,7 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from nodalong.core.errors import InputError, unknown_name
+from nodalong.core.threads import one_blas_thread, one_opencv_thread
 from nodalong.files.atomic import require_writable
 from nodalong.files.models import Card, ModelFile, load_model, save_model
 from nodalong.learning.dataset import Dataset
@@ -98,6 +99,8 @@ def methods() -> list[MethodInfo]:
     ]
 
 
+@one_blas_thread()
+@one_opencv_thread()
 def train(
     method: str,
     data: str | Path | Dataset,
@@ -143,6 +146,8 @@ def train(
     return Trained(out, method, card.labels, not card.real_data, uar, evaluation)
 
 
+@one_blas_thread()
+@one_opencv_thread()
 def evaluate(
     method_or_model: str | Path,
     data: str | Path | Dataset,

@@ -1,4 +1,4 @@
-"""Keeping OpenCV on one thread. On camera images its pool spins, and finishes no sooner."""
+"""Keeping libraries on one thread. On work of this size their pools spin, and finish no sooner."""
 
 import sys
 from collections.abc import Iterator
@@ -17,3 +17,12 @@ def one_opencv_thread() -> Iterator[None]:
         yield
     finally:
         cv2.setNumThreads(threads)
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Finding the loaded libraries takes milliseconds, so this is for whole commands."""
+    from threadpoolctl import threadpool_limits
+
+    with threadpool_limits(1, "blas"):
+        yield

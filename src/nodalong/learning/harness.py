@@ -84,7 +84,7 @@ def measured(
     empty = [e for e, found in zip(dataset.examples, features, strict=True) if found is None]
     if len(empty) == len(features):
         hint = ". For images that are each one face, give --cropped" * (
-            recogniser.modality == "face"
+            recogniser.modality == "face" and dataset.real_people
         )
         raise InputError(
             f"{dataset.name} has no {recogniser.modality} evidence in any example{hint}"
