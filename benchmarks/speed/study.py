@@ -1,4 +1,4 @@
-"""The template study: rehearsed, then opened, exported and reported."""
+"""The template study: rehearsed, then opened, exported, reported and changed."""
 
 import re
 from functools import partial
@@ -47,6 +47,23 @@ def more_people(bench: Bench) -> float:
     return run.cpu
 
 
+def bookkeeping(bench: Bench, study: Path, size: str) -> None:
+    """Two people are excluded, two withdraw, and two new ones take rows that are now free."""
+    strata = {person.id: person.stratum for person, _ in nodalong.open_study(study).visits()}
+    given = {"sex": "female", "extraversion": 34}
+    answers = [f"--answer={name}={value}" for name, value in given.items()]
+    steps = {
+        "exclude": (["P01", "--reason", "late"], partial(nodalong.exclude, study, "P02", "late")),
+        "withdraw": (["P03", "--yes"], partial(nodalong.withdraw, study, "P04")),
+        "enroll": (
+            ["--consent", *answers, "--stratum", strata["P01"]],
+            partial(nodalong.enroll, study, given, consent=True, stratum=strata["P02"]),
+        ),
+    }
+    for name, (more, call) in steps.items():
+        bench.feature(f"`study {name}`", size, ["study", name, study, *more], call, cold=False)
+
+
 def measure(bench: Bench) -> None:
     before = small(bench)
     bench.linear("`study rehearse`, by participants", before["rehearse"], more_people(bench))
@@ -56,6 +73,7 @@ def measure(bench: Bench) -> None:
     runs = {name: command("study", name, done) for name in ("status", "export", "report")}
     for name, run in ({"rehearse": rehearsal} | runs).items():
         bench.costs(f"`study {name}`", size, run)
+    bookkeeping(bench, done, size)
     bench.linear("`study report`", before["report"], runs["report"].cpu)
     share = runs["report"].cpu / rehearsal.cpu
     work = "`study report` on the walk-up template"
