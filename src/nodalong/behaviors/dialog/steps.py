@@ -34,7 +34,7 @@ from nodalong.behaviors.dialog.step_base import (
     Speech,
     Wordings,
 )
-from nodalong.core.errors import unknown_name
+from nodalong.behaviors.dialog.step_syntax import as_list, as_step, kind_of
 from nodalong.files.strict import Strict, folded
 
 
@@ -368,36 +368,6 @@ def _kinds() -> list[str]:
     return [get_args(member)[0].kind for member in get_args(get_args(_Tagged)[0])]
 
 
-def _kind(step: Any) -> str:
-    if isinstance(step, DialogStep):
-        return step.kind
-    keys = [folded(str(key)) for key in step]
-    kinds = [key for key in keys if key in _kinds()]
-    for option in ("gesture", "show"):
-        if option in kinds and set(kinds) - {"gesture", "show"}:
-            kinds.remove(option)
-    if len(kinds) > 1:
-        raise ValueError(f"one step cannot both {kinds[0]} and {kinds[1]}. Begin each with '- '")
-    if not kinds:
-        raise ValueError(str(unknown_name("step", next(iter(keys), ""), _kinds())))
-    return kinds[0]
-
-
-def _as_step(step: Any) -> Any:
-    if isinstance(step, str | int | float):
-        return {"end": None} if folded(str(step)) == "end" else {"say": step}
-    if not isinstance(step, dict | DialogStep):
-        raise ValueError("a step should be a line to say, or begin with a key such as 'say:'")
-    _kind(step)
-    return step
-
-
-def _as_list(steps: Any) -> Any:
-    if steps is None:
-        return ()
-    return steps if isinstance(steps, list | tuple) else (steps,)
-
-
 # The brackets keep tags out of the locations of errors.
 _Tagged: TypeAlias = Annotated[
     Annotated[SayStep, Tag("[say]")]
@@ -422,11 +392,12 @@ _Tagged: TypeAlias = Annotated[
     | Annotated[DoStep, Tag("[do]")]
     | Annotated[BehaviourStep, Tag("[behaviour]")]
     | Annotated[EndStep, Tag("[end]")],
-    Discriminator(lambda step: f"[{_kind(step)}]"),
+    Discriminator(lambda step: f"[{kind_of(step, _kinds())}]"),
 ]
 _Typed: TypeAlias = Annotated[
-    _Tagged, BeforeValidator(_as_step, json_schema_input_type=_Tagged | str)
+    _Tagged,
+    BeforeValidator(lambda step: as_step(step, _kinds()), json_schema_input_type=_Tagged | str),
 ]
 Steps: TypeAlias = Annotated[
-    tuple[_Typed, ...], BeforeValidator(_as_list, json_schema_input_type=list[_Typed] | _Typed)
+    tuple[_Typed, ...], BeforeValidator(as_list, json_schema_input_type=list[_Typed] | _Typed)
 ]
