@@ -21,7 +21,7 @@ def one_opencv_thread() -> Iterator[None]:
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    """Finding the loaded libraries takes milliseconds, so this is for whole commands."""
+    """Finding the loaded libraries takes milliseconds, so keep this out of inner loops."""
     from threadpoolctl import threadpool_limits
 
     with threadpool_limits(1, "blas"):

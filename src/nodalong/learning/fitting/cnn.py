@@ -7,8 +7,8 @@ as long.
 from itertools import accumulate, pairwise
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
+from nodalong.core.threads import one_blas_thread
 from nodalong.core.value import Array
 from nodalong.perception.classifiers.cnn import STRIDE, Cnn, patches_of
 
@@ -91,7 +91,7 @@ def fit_cnn(sequences: Array, targets: Array, epochs: int, rng: np.random.Genera
     inputs, balance = ((sequences - centre) / scale).astype(np.float32), 1 / np.bincount(targets)
     fit = CnnFit(len(centre), _CHANNELS, len(balance), rng)
     # On batches this small more threads only spin, and on a busy machine take ten times as long.
-    with threadpool_limits(1):
+    with one_blas_thread():
         for _ in range(epochs):
             for rows in np.split(rng.permutation(len(inputs)), range(_BATCH, len(inputs), _BATCH)):
                 # Dropping the first few frames shows the network each walk at other phases.

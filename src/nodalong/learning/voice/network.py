@@ -1,8 +1,8 @@
 """Fitting a network to short crops of utterances, each disturbed afresh."""
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
+from nodalong.core.threads import one_blas_thread
 from nodalong.core.value import Array
 from nodalong.learning.fitting.cnn import CnnFit
 from nodalong.perception.classifiers.cnn import Cnn
@@ -22,7 +22,7 @@ def fit_network(
     centre, scale = steps.mean(0), steps.std(0) + 1e-9
     steps, firsts = (steps - centre) / scale, lengths.cumsum() - lengths
     fit = CnnFit(len(centre), _CHANNELS, targets.max() + 1, rng, damping=3)
-    with threadpool_limits(1):  # More threads only spin.
+    with one_blas_thread():  # More threads only spin.
         for done, rows in enumerate(rng.choice(len(sequences), (_BATCHES, _BATCH), p=weights)):
             starts = firsts[rows] + rng.integers(lengths[rows] - LEAST_STEPS + 1)
             crops = steps[starts[:, None] + np.arange(LEAST_STEPS)]
